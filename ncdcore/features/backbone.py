@@ -1,0 +1,85 @@
+"""Pretrained vision models from transformers or timm, behind one call."""
+
+from pathlib import Path
+from typing import Any
+
+import timm
+import torch
+import transformers
+from torch import Tensor, nn
+
+from ncdcore.errors import CuratorError
+
+
+class Backbone(nn.Module):
+    """Maps images (B, 3, size, size) with values in [0, 1] to features (B, D)."""
+
+    mean: Tensor
+    std: Tensor
+
+    def __init__(self, model: nn.Module, processor: Any, pooled: bool) -> None:
+        super().__init__()
+        self.model = model
+        self.pooled = pooled
+        self.size, mean, std = _input_format(processor)
+        self.register_buffer("mean", torch.tensor(mean).view(1, -1, 1, 1))
+        self.register_buffer("std", torch.tensor(std).view(1, -1, 1, 1))
+
+    def forward(self, images: Tensor) -> Tensor:
+        pixels = ((images - self.mean) / self.std).to(next(self.model.parameters()).dtype)
+        output = self.model(pixel_values=pixels)
+        if self.pooled and getattr(output, "pooler_output", None) is not None:
+            return output.pooler_output.flatten(1)
+        hidden: Tensor = output.last_hidden_state
+        return hidden[:, 0] if hidden.ndim == 3 else hidden.mean((2, 3))
+
+
+def load_backbone(name: str) -> Backbone:
+    """Load a model by its hub name, by its timm name, or from a folder, in float32 on the CPU."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        source = _source(name)
+        try:  # A model that is on disk needs no network, and no wait for one that is down.
+            return _load(source, offline=True)
+        except OSError:
+            return _load(source, offline=False)
+    except OSError as error:
+        raise CuratorError(
+            f"Cannot download or find the model '{name}'. Check its name and your connection to "
+            "huggingface.co, or copy the model to this machine and give its folder as the backbone."
+        ) from error
+    except (ValueError, RuntimeError, ImportError) as error:
+        raise CuratorError(
+            f"'{name}' is not a vision model that can be loaded ({str(error).splitlines()[0]}). "
+            "Choose a timm or transformers image model, such as facebook/dinov2-small."
+        ) from error
+
+
+def _source(name: str) -> str:
+    if not Path(name).is_dir() and timm.is_model(name):
+        config = timm.models.get_pretrained_cfg(name)
+        return (config and config.hf_hub_id) or name
+    return name
+
+
+def _load(source: str, offline: bool) -> Backbone:
+    options: dict[str, Any] = {"local_files_only": offline, "trust_remote_code": False}
+    processor = transformers.AutoImageProcessor.from_pretrained(source, **options)
+    model, loading = transformers.AutoModel.from_pretrained(
+        source, output_loading_info=True, dtype=torch.float32, **options
+    )
+    # A classifier's checkpoint has no pooling layer, and transformers fills it with random weights.
+    pooled = not any("pooler" in key for key in loading["missing_keys"])
+    return Backbone(getattr(model, "vision_model", model), processor, pooled).eval()
+
+
+def _input_format(processor: Any) -> tuple[int, list[float], list[float]]:
+    """Return the side, mean and standard deviation that the model was trained with."""
+    if config := getattr(processor, "data_config", None):
+        return config["input_size"][-1], config["mean"], config["std"]
+    size = processor.crop_size if getattr(processor, "do_center_crop", False) else processor.size
+    side = size.get("height") or size.get("shortest_edge")
+    if not getattr(processor, "do_normalize", False):
+        return side, [0.0], [1.0]
+    return side, processor.image_mean, processor.image_std

@@ -1,0 +1,73 @@
+"""Make any method's result agree with the curator's decisions.
+
+Methods learn from the decisions; this is the guarantee for the cases where learning falls short.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ncdcore.methods.geometry import group_means, unit
+from ncdcore.methods.interface import NONE, Problem, Result
+
+# Retraining may correct a named, merged or split cluster, but not take most of it away.
+HELD_SHARE = 0.5
+
+
+def honour(problem: Problem, result: Result) -> Result:
+    """Return the result with labels, parts, rejections and `only_new` all holding."""
+    assignment = np.where(problem.labels != NONE, problem.labels, result.assignment)
+    _fold_parts_back(problem, assignment)
+    _hold_parts(problem, assignment, result.embedding)
+    _move_ruled_out(problem, assignment, result.embedding)
+    # The method's confidence was in another class, and bounds what is left for this one.
+    left = np.minimum(result.confidence, 1 - result.confidence)
+    confidence = np.where(assignment == result.assignment, result.confidence, left)
+    return replace(
+        result, assignment=assignment, confidence=np.where(problem.labels != NONE, 1, confidence)
+    )
+
+
+def _fold_parts_back(problem: Problem, assignment: np.ndarray) -> None:
+    """A free cluster that is most of a part, and mostly that class, would undo a decision."""
+    part_sizes = np.bincount(problem.parts[problem.parts != NONE])
+    for cluster in np.unique(assignment[(assignment >= problem.lasting) & (problem.parts != NONE)]):
+        members = np.flatnonzero(assignment == cluster)
+        hinted = members[problem.parts[members] != NONE]
+        owner = np.bincount(problem.hints[hinted]).argmax()
+        owned = hinted[problem.hints[hinted] == owner]
+        taken = np.bincount(problem.parts[owned], minlength=len(part_sizes))
+        if 2 * len(owned) > len(members) and (taken > HELD_SHARE * part_sizes).any():
+            assignment[members] = owner
+
+
+def _hold_parts(problem: Problem, assignment: np.ndarray, embedding: np.ndarray) -> None:
+    """Give a part that has lost too much its most typical strays back."""
+    for part in np.unique(problem.parts[problem.parts != NONE]):
+        members = np.flatnonzero(problem.parts == part)
+        owner = problem.hints[members[0]]
+        strays = members[assignment[members] != owner]
+        excess = len(strays) - int((1 - HELD_SHARE) * len(members))
+        if excess > 0:
+            typicality = embedding[strays] @ embedding[members].mean(0)
+            assignment[strays[np.argsort(-typicality)[:excess]]] = owner
+
+
+def _move_ruled_out(problem: Problem, assignment: np.ndarray, embedding: np.ndarray) -> None:
+    """Send each image in a class that it cannot have to the nearest that it can."""
+    images, classes = problem.rejections.T
+    free = problem.labels == NONE
+    never_known = problem.only_new & free & (problem.hints == NONE)
+    wrong = never_known & (assignment != NONE) & (assignment < problem.known)
+    wrong[images[assignment[images] == classes]] = True
+    wrong &= free
+    assignment[wrong] = NONE
+    count = max(assignment.max() + 1, problem.lasting, 1)
+    centres = unit(group_means(embedding, assignment, count))
+    empty = np.bincount(assignment[assignment != NONE], minlength=count) == 0
+    for image in np.flatnonzero(wrong):
+        ruled_out = empty.copy()
+        ruled_out[classes[images == image]] = True
+        ruled_out[: problem.known] |= never_known[image]
+        if not ruled_out.all():
+            assignment[image] = np.where(ruled_out, -np.inf, centres @ embedding[image]).argmax()

@@ -1,0 +1,88 @@
+"""What every discovery method is given, and what it returns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ncdcore.progress import Report, silent
+
+if TYPE_CHECKING:
+    from ncdcore.features.backbone import Backbone
+
+NONE = -1
+
+
+@dataclass(frozen=True)
+class Problem:
+    """N images and all that is known about them.
+
+    Classes are numbered: first the `known` ones, which came with the labels; up to `lasting`, new
+    ones that the curator has made a decision about; from there on, clusters that are free to change.
+    """
+
+    features: np.ndarray  # (N, D) float32 from the frozen backbone, not normalised
+    labels: np.ndarray  # (N,) the certain class, given or confirmed, or NONE
+    given: np.ndarray  # (N,) bool: labelled from the start, perhaps with another camera
+    known: int
+    lasting: int
+    # A part is the unconfirmed content of a cluster when it was named, merged or split. Most of it
+    # belongs to the hinted class, some may not. A merged class has several parts, maybe far apart.
+    hints: np.ndarray  # (N,) a lasting class, or NONE
+    parts: np.ndarray  # (N,) the number of the part, or NONE; set exactly where `hints` is
+    rejections: np.ndarray  # (R, 2) pairs of an image and a lasting class that it is not
+    previous: np.ndarray | None = None  # (N,) what the curator sees now; NONE where rejected
+    new_classes: int | None = None  # all classes beyond the known, the lasting ones included
+    only_new: bool = False  # no image without a label is of a known class
+    seed: int = 0
+
+    @classmethod
+    def from_labels(
+        cls,
+        features: np.ndarray,
+        labels: np.ndarray,
+        new_classes: int | None = None,
+        only_new: bool = False,
+        seed: int = 0,
+    ) -> "Problem":
+        """A first run, before any decision. `labels` holds 0, 1, ... or NONE."""
+        known = int(labels.max()) + 1
+        return cls(
+            features=features,
+            labels=labels,
+            given=labels != NONE,
+            known=known,
+            lasting=known,
+            hints=np.full(len(labels), NONE),
+            parts=np.full(len(labels), NONE),
+            rejections=np.empty((0, 2), int),
+            new_classes=new_classes,
+            only_new=only_new,
+            seed=seed,
+        )
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """Where a method runs, and what it may fetch if it trains on pixels."""
+
+    device: str = "cpu"  # a name for `ncdcore.features.device.choose_device`
+    report: Report = silent
+    # A folder that is the same when an interrupted run is started again, and removed on success.
+    checkpoints: Path | None = None
+    # (rows of the problem, side) -> (rows, side, side, 3) uint8
+    pixels: Callable[[np.ndarray, int], np.ndarray] | None = None
+    backbone: Callable[[], "Backbone"] | None = None  # loads a fresh copy of the pretrained model
+
+
+@dataclass(frozen=True)
+class Result:
+    assignment: (
+        np.ndarray
+    )  # (N,) classes as numbered in the problem; NONE if every one is ruled out
+    confidence: np.ndarray  # (N,) in [0, 1]: how likely the assignment is right
+    novelty: np.ndarray  # (N,) in [0, 1]: how likely the image is of no known class
+    embedding: np.ndarray  # (N, d) unit rows; drives the map, the order of grids, and splits
+    notes: tuple[str, ...] = field(default=())  # whole sentences for the curator

@@ -1,0 +1,41 @@
+"""The discovery methods by name.
+
+Each is a package with two modules. `options` holds a frozen dataclass `Options`, and imports
+nothing heavy. `engine` holds `fit(problem, options, workspace) -> Result`.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+from ncdcore.errors import CuratorError
+from ncdcore.methods.constraints import honour
+from ncdcore.methods.interface import Problem, Result, Workspace
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    summary: str
+    trains: bool  # learns features of its own, so each run gets its own map
+
+    @property
+    def options_type(self) -> Any:
+        return import_module(f"ncdcore.methods.{self.name}.options").Options
+
+    def fit(self, problem: Problem, options: Mapping[str, Any], workspace: Workspace) -> Result:
+        engine = import_module(f"ncdcore.methods.{self.name}.engine")
+        return honour(problem, engine.fit(problem, self.options_type(**options), workspace))
+
+
+METHODS = {
+    method.name: method
+    for method in (Method("auto", "Takes seconds and needs no settings.", trains=False),)
+}
+
+
+def find_method(name: str) -> Method:
+    if name not in METHODS:
+        raise CuratorError(f"There is no method '{name}'. Choose one of: {', '.join(METHODS)}.")
+    return METHODS[name]
