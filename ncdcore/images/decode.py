@@ -1,11 +1,13 @@
 """The one image loader, shared by thumbnails, features and exports."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pillow_heif
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from ncdcore.errors import UnreadableImageError
 
@@ -25,11 +27,30 @@ def load_image(path: Path, at_least: int | None = None) -> Image.Image:
 
     With `at_least`, a large JPEG is decoded at a reduced size, with no side below that.
     """
+    with _opened(path) as image:
+        if at_least:
+            image.draft(None, (at_least, at_least))
+        return _to_rgb(ImageOps.exif_transpose(image))
+
+
+def is_plain(path: Path) -> bool:
+    """Whether Pillow's bare `open(...).convert("RGB")` gives the same picture as `load_image`."""
+    with _opened(path) as image:
+        upright = image.getexif().get(ExifTags.Base.Orientation, 1) in (0, 1)
+        simple = image.mode in ("1", "L", "P", "RGB", "CMYK") and not image.has_transparency_data
+        return upright and simple and image.format not in ("HEIF", "AVIF")
+
+
+def square_pixels(image: Image.Image, size: int) -> np.ndarray:
+    """Fit the whole image into (size, size, 3): a crop would cut off subjects near the edge."""
+    return np.asarray(image.resize((size, size), Image.Resampling.BICUBIC))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
     try:
         with Image.open(path, formats=FORMATS) as image:
-            if at_least:
-                image.draft(None, (at_least, at_least))
-            return _to_rgb(ImageOps.exif_transpose(image))
+            yield image
     except Image.DecompressionBombError as error:
         raise UnreadableImageError(f"larger than {MAX_PIXELS // 10**6} megapixels") from error
     except UnidentifiedImageError as error:
@@ -37,11 +58,6 @@ def load_image(path: Path, at_least: int | None = None) -> Image.Image:
         raise UnreadableImageError(reason) from error
     except Exception as error:  # Pillow's decoders raise many types on damaged data.
         raise UnreadableImageError(getattr(error, "strerror", None) or str(error)) from error
-
-
-def square_pixels(image: Image.Image, size: int) -> np.ndarray:
-    """Fit the whole image into (size, size, 3): a crop would cut off subjects near the edge."""
-    return np.asarray(image.resize((size, size), Image.Resampling.BICUBIC))
 
 
 def _to_rgb(image: Image.Image) -> Image.Image:

@@ -20,7 +20,7 @@ class Problem:
     """N images and all that is known about them.
 
     Classes are numbered: first the `known` ones, which came with the labels; up to `lasting`, new
-    ones that the curator has made a decision about; from there on, clusters that are free to change.
+    ones that the curator has made a decision about; from there on, clusters that may change.
     """
 
     features: np.ndarray  # (N, D) float32 from the frozen backbone, not normalised

@@ -28,6 +28,11 @@ class Method:
         engine = import_module(f"ncdcore.methods.{self.name}.engine")
         return honour(problem, engine.fit(problem, self.options_type(**options), workspace))
 
+    def estimate_seconds(self, images: int, options: Mapping[str, Any], device: str) -> float:
+        """How long a method that trains would take here."""
+        engine = import_module(f"ncdcore.methods.{self.name}.engine")
+        return float(engine.estimate_seconds(images, self.options_type(**options), device))
+
 
 METHODS = {
     method.name: method

@@ -1,0 +1,197 @@
+"""The `ncd` command. The engine is imported inside each command, so that help is instant."""
+
+import shlex
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from ncdcore.errors import CuratorError
+from ncdcore.settings import DEFAULT_BACKBONE, Settings
+from ncdcore.terminal import progress_bar, stderr, stdout
+from ncdcore.text import counted
+
+if TYPE_CHECKING:
+    from ncdcore.project import Project
+
+LISTED = 20  # Longer lists are cut; the Start screen has them whole.
+
+app = typer.Typer(
+    help="From a folder of images to a named dataset.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+ProjectFolder = Annotated[Path, Argument(metavar="DIR", help="The project's folder.")]
+Port = Annotated[int | None, Option(min=1, max=65535, help="Default: the first free from 8501.")]
+NoBrowser = Annotated[bool, Option("--no-browser", help="Do not open a browser.")]
+NewClasses = Annotated[int | None, Option(help="How many new categories. Default: estimated.")]
+Method = Annotated[str | None, Option(help="auto, selflabel or auxssl.")]
+Backbone = Annotated[str | None, Option(help="A timm or transformers model, or its folder.")]
+Device = Annotated[str | None, Option(help="auto, cpu, cuda, cuda:N or mps.")]
+Seed = Annotated[int | None, Option(help="The same seed gives the same result.")]
+Epochs = Annotated[int | None, Option(help="How long selflabel or auxssl trains.")]
+Set = Annotated[
+    list[str] | None, Option("--set", metavar="NAME=VALUE", help="A setting of the method.")
+]
+
+
+@app.command()
+def demo(port: Port = None, no_browser: NoBrowser = False) -> None:
+    """Open the app on a sample of 1,200 images."""
+    from ncdcore.demo import start_demo
+    from ncdcore.launcher import launch
+
+    launch(start_demo(), port, not no_browser)
+
+
+@app.command()
+def discover(
+    images: Annotated[Path, Argument(metavar="IMAGES", help="The folder of images.")],
+    project: Annotated[Path, Option(metavar="DIR", help="A new folder for the project.")],
+    labels: Annotated[
+        Path | None, Option(help="A table of path and label, or a folder of class folders.")
+    ] = None,
+    new_classes: NewClasses = None,
+    only_new: Annotated[
+        bool, Option("--only-new", help="No unlabelled image is of a known class.")
+    ] = False,
+    method: Method = "auto",
+    backbone: Backbone = DEFAULT_BACKBONE,
+    device: Device = "auto",
+    seed: Seed = 0,
+    epochs: Epochs = None,
+    set_: Set = None,
+) -> None:
+    """Make a project and find its categories. If interrupted, run it again to carry on."""
+    from ncdcore.project import AppProject
+
+    chosen = _given(method=method, backbone=backbone, device=device, seed=seed)
+    settings = Settings(
+        new_classes=new_classes, only_new=only_new, options=_options(epochs, set_), **chosen
+    )
+    with AppProject.create(project, images, labels) as made:
+        try:
+            with progress_bar() as report:
+                run = made.discover(**asdict(settings), report=report)
+        except CuratorError:
+            made.abandon()
+            raise
+        _print_intake(made)
+    stdout.print(*run.notes, f"Next: ncd review {shlex.quote(str(project))}", sep="\n")
+
+
+@app.command()
+def review(
+    folder: Annotated[
+        Path | None, Argument(metavar="[DIR]", help="Default: choose in the app.")
+    ] = None,
+    port: Port = None,
+    no_browser: NoBrowser = False,
+) -> None:
+    """Open the app to name, merge, split and correct."""
+    from ncdcore.launcher import launch
+    from ncdcore.project import Project
+
+    launch(Project(folder).folder if folder else None, port, not no_browser)
+
+
+@app.command()
+def retrain(
+    folder: ProjectFolder,
+    new_classes: NewClasses = None,
+    method: Method = None,
+    backbone: Backbone = None,
+    device: Device = None,
+    seed: Seed = None,
+    epochs: Epochs = None,
+    set_: Set = None,
+) -> None:
+    """Learn from the decisions so far. Settings default to those of the current run."""
+    from ncdcore.curation.changes import flows
+    from ncdcore.project import AppProject
+
+    changes = _given(
+        new_classes=new_classes, method=method, backbone=backbone, device=device, seed=seed
+    )
+    with AppProject(folder) as project:
+        with progress_bar() as report:
+            run = project.retrain(**changes, options=_options(epochs, set_), report=report)
+        stdout.print(*run.notes, sep="\n")
+        _print_list([f"{f.source} -> {f.target}: {f.images}" for f in flows(project.view())])
+
+
+@app.command()
+def export(
+    folder: ProjectFolder,
+    out: Annotated[Path, Argument(metavar="OUT", help="The file or folder to write.")],
+    format: Annotated[str, Option(help="csv or folders.")] = "csv",
+    confirmed_only: Annotated[
+        bool, Option("--confirmed-only", help="Only given and confirmed labels.")
+    ] = False,
+    min_confidence: Annotated[float, Option(help="Leave out predictions below this.")] = 0,
+    named_only: Annotated[bool, Option("--named-only", help="Leave out unnamed clusters.")] = False,
+) -> None:
+    """Write the labelled dataset."""
+    from ncdcore.project import Project
+
+    with Project(folder) as project, progress_bar() as report:
+        written = project.export(
+            out,
+            format,
+            confirmed_only=confirmed_only,
+            min_confidence=min_confidence,
+            named_only=named_only,
+            report=report,
+        )
+    stdout.print(f"Wrote {counted(written, 'image')} to {out}")
+
+
+def main() -> None:
+    try:
+        app()
+    except CuratorError as error:
+        stderr.print(f"Error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        stderr.print(f"Error: {error}. Check the path, its permissions and the room on the disk.")
+        sys.exit(1)
+
+
+def _given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _options(epochs: int | None, assignments: list[str] | None) -> dict[str, Any]:
+    options = _given(epochs=epochs)
+    for assignment in assignments or []:
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise CuratorError(f"--set takes NAME=VALUE, not '{assignment}'.")
+        options[name.strip().replace("-", "_")] = value.strip()
+    return options
+
+
+def _print_intake(project: "Project") -> None:
+    categories = project.categories()
+    known = [category for category in categories if category.origin == "known"]
+    stdout.print(
+        f"Read {counted(len(project.images()), 'image')}: {sum(c.confirmed for c in known):,} "
+        f"labelled, in {counted(len(known), 'class', 'classes')}."
+    )
+    _print_list(project.warnings())
+    if skipped := project.skipped():
+        stdout.print(f"Skipped {counted(len(skipped), 'file')}:")
+        _print_list([f"{each.path}: {each.reason}" for each in skipped])
+
+
+def _print_list(lines: list[str]) -> None:
+    for line in lines[:LISTED]:
+        stdout.print(f"  {line}")
+    if len(lines) > LISTED:
+        stdout.print(f"  and {len(lines) - LISTED:,} more; the app lists them all")

@@ -1,0 +1,46 @@
+"""What the current run changed."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from ncdcore.curation.view import View
+from ncdcore.text import counted
+
+
+@dataclass(frozen=True)
+class Flow:
+    source: str
+    target: str
+    images: int
+
+
+def moved_images(view: View) -> np.ndarray:
+    """Those that the run moved, and that are still in a category other than their old one."""
+    state = view.state
+    moved = np.flatnonzero((state.moved_from >= 0) & ~state.discarded)
+    return moved[state.resolve_all(state.moved_from[moved]) != state.category[moved]]
+
+
+def flows(view: View) -> list[Flow]:
+    """From where to where the images went, the largest flow first."""
+    moved, state = moved_images(view), view.state
+    sources, targets = state.resolve_all(state.moved_from[moved]), state.category[moved]
+    pairs = Counter(zip(sources.tolist(), targets.tolist(), strict=True))
+    return [Flow(view.label(a), view.label(b), count) for (a, b), count in pairs.most_common()]
+
+
+def describe(before: View, after: View) -> str:
+    """One line for the curator about a run that has just become current."""
+    new = sum(category.origin == "new" for category in after.categories.values())
+    found = counted(new, "new category", "new categories")
+    if before.state.run is None:
+        return f"Found about {found}." if new else "Found no new categories."
+    moved = len(moved_images(after))
+    sentences = [f"{counted(moved, 'image')} changed category." if moved else "No image moved."]
+    if appeared := len(after.categories.keys() - before.categories.keys()):
+        sentences.append(f"{counted(appeared, 'cluster')} appeared.")
+    if gone := len(before.categories.keys() - after.categories.keys()):
+        sentences.append(f"{counted(gone, 'unnamed cluster')} dissolved.")
+    return " ".join([*sentences, f"That makes {found}."])

@@ -1,0 +1,165 @@
+"""The decisions laid over the current proposal.
+
+Saved projects are replayed through `State.apply`, so what it does is part of the format.
+"""
+
+from collections.abc import Callable
+from copy import copy
+from dataclasses import dataclass, field, fields
+from enum import IntEnum
+
+import numpy as np
+
+from ncdcore.curation.decisions import UNSORTED, Decision, Kind, Proposal
+
+NO_PART = -1
+
+
+class Source(IntEnum):
+    PREDICTED = 0
+    CONFIRMED = 1
+    GIVEN = 2
+
+
+@dataclass
+class State:
+    category: np.ndarray  # (N,) ids
+    confidence: np.ndarray  # (N,)
+    source: np.ndarray  # (N,) Source
+    discarded: np.ndarray  # (N,) bool
+    # The unconfirmed members of a cluster become a part when a decision makes the cluster last.
+    part: np.ndarray  # (N,) an index into `part_owners`, or NO_PART
+    moved_from: np.ndarray  # (N,) the category that the current run took it from, or -1
+    names: dict[int, str]
+    known: set[int]
+    lasting: set[int]  # known, or the subject of a decision
+    part_owners: list[int] = field(default_factory=list)
+    merged_into: dict[int, int] = field(default_factory=dict)
+    rejections: set[tuple[int, int]] = field(default_factory=set)  # image, category
+    run: int | None = None
+
+    @classmethod
+    def from_given(cls, given: np.ndarray, names: dict[int, str]) -> "State":
+        labelled = given != UNSORTED
+        return cls(
+            category=given.astype(np.int32),
+            confidence=labelled.astype(np.float32),
+            source=np.where(labelled, Source.GIVEN, Source.PREDICTED).astype(np.int8),
+            discarded=np.zeros(len(given), bool),
+            part=np.full(len(given), NO_PART, np.int32),
+            moved_from=np.full(len(given), -1, np.int32),
+            names=dict(names),
+            known=set(names),
+            lasting=set(names),
+        )
+
+    def copy(self) -> "State":
+        return State(*(copy(getattr(self, each.name)) for each in fields(self)))
+
+    @property
+    def settled(self) -> np.ndarray:
+        return self.source != Source.PREDICTED
+
+    def members(self, category: int) -> np.ndarray:
+        return np.flatnonzero((self.category == category) & ~self.discarded)
+
+    def resolve(self, category: int) -> int:
+        """The category that this one is now, after any merges."""
+        return self.merged_into.get(category, category)
+
+    def resolve_all(self, categories: np.ndarray) -> np.ndarray:
+        distinct, positions = np.unique(categories, return_inverse=True)
+        return np.array([self.resolve(c) for c in distinct.tolist()], np.int32)[positions]
+
+    def part_categories(self) -> np.ndarray:
+        """(N,) the category of each image's part, or UNSORTED."""
+        return np.array([*self.part_owners, UNSORTED], np.int32)[self.part]
+
+    def apply(self, decision: Decision, proposal_of: Callable[[int], Proposal]) -> None:
+        images, targets, category = decision.images, decision.targets, decision.category or UNSORTED
+        match decision.kind:
+            case Kind.NAME:
+                self._make_lasting(category)
+            case Kind.MERGE:
+                self._merge(targets.tolist(), category)
+            case Kind.SPLIT:
+                self._split(category, images, targets)
+            case Kind.CONFIRM:
+                self._confirm(images, targets)
+            case Kind.REJECT:
+                self._reject(images, targets)
+            case Kind.DISCARD | Kind.RESTORE:
+                self.discarded[images] = decision.kind is Kind.DISCARD
+            case Kind.RUN if decision.run is not None:
+                self._adopt(proposal_of(decision.run), kept=images)
+                self.run = decision.run
+        if decision.name is not None:
+            self.names[category] = decision.name
+
+    def _new_part(self, images: np.ndarray, owner: int) -> None:
+        self.part[images] = len(self.part_owners)
+        self.part_owners.append(owner)
+        self.lasting.add(owner)
+
+    def _pin(self, category: int) -> None:
+        """Put the category's loose members in a part."""
+        loose = (self.category == category) & ~self.settled & (self.part_categories() != category)
+        self._new_part(np.flatnonzero(loose), category)
+
+    def _make_lasting(self, *categories: int) -> None:
+        for category in sorted(set(categories) - self.lasting):
+            self._pin(category)
+
+    def _merge(self, sources: list[int], target: int) -> None:
+        self._make_lasting(target)
+        for source in sources:
+            self._pin(source)
+            self.category[self.category == source] = target
+            if source in self.names:
+                self.names.setdefault(target, self.names.pop(source))
+            if source in self.known:
+                self.known = self.known - {source} | {target}
+            self.lasting.remove(source)
+        self.merged_into |= dict.fromkeys(sources, target)
+        self.merged_into = {old: self.resolve(new) for old, new in self.merged_into.items()}
+        self.part_owners = [self.resolve(owner) for owner in self.part_owners]
+        self.rejections = {(image, self.resolve(c)) for image, c in self.rejections}
+        # The later word counts: an image in the merged category is no longer barred from it.
+        self.rejections = {(i, c) for i, c in self.rejections if self.category[i] != c}
+
+    def _split(self, category: int, images: np.ndarray, targets: np.ndarray) -> None:
+        self.category[images] = targets
+        for target in np.unique(targets).tolist():
+            self._new_part(images[targets == target], target)
+        self._pin(category)
+
+    def _confirm(self, images: np.ndarray, targets: np.ndarray) -> None:
+        self._make_lasting(*targets.tolist())
+        stays_given = (self.source[images] == Source.GIVEN) & (self.category[images] == targets)
+        self.source[images] = np.where(stays_given, Source.GIVEN, Source.CONFIRMED)
+        self.discarded[images] = False
+        self._place(images, targets, confidence=1)
+        self.rejections -= set(zip(images.tolist(), targets.tolist(), strict=True))
+
+    def _reject(self, images: np.ndarray, targets: np.ndarray) -> None:
+        self._make_lasting(*targets.tolist())
+        self.rejections |= set(zip(images.tolist(), targets.tolist(), strict=True))
+        leaving = images[self.category[images] == targets]
+        self.source[leaving] = Source.PREDICTED
+        self._place(leaving, UNSORTED, confidence=0)
+        self.part[images[self.part_categories()[images] == targets]] = NO_PART
+
+    def _place(self, images: np.ndarray, category: np.ndarray | int, confidence: float) -> None:
+        self.category[images] = category
+        self.confidence[images] = confidence
+        self.part[images] = NO_PART
+
+    def _adopt(self, proposal: Proposal, kept: np.ndarray) -> None:
+        proposed = self.resolve_all(proposal.category)
+        follows = ~self.settled
+        follows[kept] = False
+        follows[[image for image, c in self.rejections if proposed[image] == c]] = False
+        moved = follows & (proposed != self.category) & ~self.discarded & (self.run is not None)
+        self.moved_from = np.where(moved, self.category, -1)
+        self.category[follows] = proposed[follows]
+        self.confidence[follows] = proposal.confidence[follows]

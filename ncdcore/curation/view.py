@@ -1,0 +1,91 @@
+"""What a project looks like at one moment: what is shown, and what is exported."""
+
+import colorsys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from ncdcore.curation.decisions import UNSORTED
+from ncdcore.curation.state import State
+from ncdcore.errors import CuratorError
+
+DOUBTFUL_BELOW = 0.5  # More likely wrong than right.
+
+
+@dataclass(frozen=True)
+class Category:
+    id: int
+    label: str  # its name, or a placeholder such as new-07
+    named: bool
+    origin: Literal["known", "new"]
+    colour: str
+    size: int
+    confirmed: int  # given labels included
+    doubtful: int
+
+
+def category_colour(category: int) -> str:
+    """Golden-angle hues at three lightnesses, all visible on light and on dark."""
+    lightness = (0.5, 0.62, 0.42)[category % 3]
+    channels = colorsys.hls_to_rgb((0.2 + category * 0.381966) % 1, lightness, 0.66)
+    return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)
+
+
+@dataclass(frozen=True)
+class View:
+    """A snapshot: later decisions do not change it."""
+
+    state: State
+    placeholders: Mapping[int, str]
+    undoable: str | None  # the summary of what undo would take back
+    redoable: str | None
+
+    @cached_property
+    def doubtful(self) -> np.ndarray:
+        return ~self.state.settled & (self.state.confidence < DOUBTFUL_BELOW)
+
+    @cached_property
+    def categories(self) -> dict[int, Category]:
+        """Those with images or a name, by id; new ones first."""
+        state, kept = self.state, ~self.state.discarded
+        size, confirmed, doubtful = (
+            np.bincount(state.category[kept & among], minlength=len(self.placeholders) + 1).tolist()
+            for among in (kept, state.settled, self.doubtful)
+        )
+        return {
+            i: Category(
+                id=i,
+                label=self.label(i),
+                named=i in state.names,
+                origin="known" if i in state.known else "new",
+                colour=category_colour(i),
+                size=size[i],
+                confirmed=confirmed[i],
+                doubtful=doubtful[i],
+            )
+            for i in sorted(self.placeholders, key=lambda i: (i in state.known, i))
+            if size[i] or i in state.names
+        }
+
+    def label(self, category: int) -> str:
+        if category == UNSORTED:
+            return "Unsorted"
+        return self.state.names.get(category) or self.placeholders[category]
+
+    def named(self, name: str) -> Category | None:
+        """The category with this label; failing that, with it in another case."""
+        alike = [c for c in self.categories.values() if c.label.casefold() == name.casefold()]
+        return min(alike, key=lambda category: category.label != name, default=None)
+
+    def find(self, category: int | str) -> Category:
+        """By label, or by id. The id of a merged category leads to the one that it joined."""
+        if isinstance(category, str):
+            if found := self.named(category):
+                return found
+            raise CuratorError(f"There is no category '{category}'.")
+        if found := self.categories.get(self.state.resolve(int(category))):
+            return found
+        raise CuratorError("That category no longer exists. Look at the categories again.")

@@ -1,0 +1,71 @@
+"""List the image files under a folder."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from ncdcore.errors import CuratorError
+
+SUFFIXES = {
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".jp2", ".heic", ".heif", ".avif", ".webp"),
+    *(".png", ".tif", ".tiff", ".bmp", ".gif", ".ppm", ".pgm"),
+}
+# Left by archivers and network drives, beside everything that starts with a dot.
+CLUTTER = frozenset({"__MACOSX", "@eaDir", "$RECYCLE.BIN"})
+
+
+@dataclass(frozen=True)
+class Skipped:
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Listing:
+    paths: list[str]  # relative to the folder, with forward slashes
+    skipped: list[Skipped]
+
+
+def is_clutter(name: str) -> bool:
+    return name.startswith(".") or name in CLUTTER
+
+
+def scan(root: Path, leave_out: Path | None = None) -> Listing:
+    """Follow links, except one that leads back to a folder above it."""
+    if not root.is_dir():
+        fault = "is not a folder" if root.exists() else "does not exist"
+        raise CuratorError(f"{root} {fault}. Give the folder that holds the images.")
+    listing = Listing([], [])
+    pending = [(root, frozenset([root.resolve(), *root.resolve().parents]))]
+    while pending:
+        folder, above = pending.pop()
+        try:
+            entries = [entry for entry in os.scandir(folder) if not is_clutter(entry.name)]
+        except OSError as error:
+            listing.skipped.append(
+                Skipped(_printable(folder, root), error.strerror or "unreadable")
+            )
+            continue
+        for entry in entries:
+            path = folder / entry.name
+            if os.path.isdir(entry):  # noqa: PTH112 - false, not an error, for a link to itself
+                if (real := path.resolve()) not in above and real != leave_out:
+                    pending.append((path, above | {real}))
+            elif path.suffix.lower() in SUFFIXES:
+                _add_file(listing, path, root)
+    listing.paths.sort()
+    return listing
+
+
+def _add_file(listing: Listing, path: Path, root: Path) -> None:
+    name = _printable(path, root)
+    if name != path.relative_to(root).as_posix():
+        listing.skipped.append(Skipped(name, "its name is not valid UTF-8; rename it"))
+    elif not path.is_file():
+        listing.skipped.append(Skipped(name, "a broken link, or not a regular file"))
+    else:
+        listing.paths.append(name)
+
+
+def _printable(path: Path, root: Path) -> str:
+    return path.relative_to(root).as_posix().encode(errors="replace").decode()

@@ -1,0 +1,259 @@
+"""Project: the one door that the app, the command line and users' scripts go through."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from ncdcore import projection, training
+from ncdcore.curation import edits, ordering
+from ncdcore.curation.decisions import Decision, Kind
+from ncdcore.curation.view import Category, View
+from ncdcore.errors import CuratorError
+from ncdcore.export.formats import write_dataset
+from ncdcore.export.rows import Row, Selection, dataset_rows
+from ncdcore.images.collection import Collection, collect
+from ncdcore.images.scan import Skipped
+from ncdcore.progress import Report, silent
+from ncdcore.settings import Settings
+from ncdcore.store.catalogue import write_collection
+from ncdcore.store.database import DATABASE_NAME, Database
+from ncdcore.store.folder import claim_folder, remove_project
+from ncdcore.store.ledger import Ledger
+from ncdcore.store.runs import Run
+
+
+class Project:
+    """A folder that holds the proposals and decisions about a collection of images.
+
+    A category is given by its id or its label, an image by its id. Each edit is saved before it
+    returns, and returns a line that says what was done. An edit that repeats an earlier
+    `decision_id` does nothing.
+    """
+
+    def __init__(self, folder: str | Path) -> None:
+        """Open an existing project."""
+        self.folder = Path(folder).expanduser().resolve()
+        if not (self.folder / DATABASE_NAME).is_file():
+            raise CuratorError(
+                f"There is no project in {self.folder}. Check the path, or make one with "
+                "'ncd discover' or on the Start screen."
+            )
+        self._ledger = Ledger(Database(self.folder))
+
+    @classmethod
+    def create(
+        cls, folder: str | Path, images: str | Path, labels: str | Path | None = None
+    ) -> Self:
+        """Make a project. `labels` is a table of path and label, or a folder of class folders."""
+        collection = collect(
+            Path(images).expanduser(), None if labels is None else Path(labels).expanduser()
+        )
+        db = claim_folder(Path(folder).expanduser().resolve())
+        with db.transaction():
+            write_collection(db, collection)
+        db.close()
+        return cls(folder)
+
+    def close(self) -> None:
+        self._ledger.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    # Proposals
+
+    def discover(self, *, report: Report = silent, **settings: Any) -> Run:
+        """Sort the images into categories. `settings` are the fields of `Settings`."""
+        return training.train(self._ledger, Settings(**settings), report)
+
+    def retrain(self, *, report: Report = silent, **changes: Any) -> Run:
+        """Learn from the decisions, with the current run's settings except for `changes`.
+
+        The count is not carried over, since merges and splits have changed it; nor is the device.
+        """
+        run = self._ledger.run_of(self._view())
+        same_method = changes.get("method", run.settings.method) == run.settings.method
+        options = {**(run.settings.options if same_method else {}), **changes.pop("options", {})}
+        changes = {"new_classes": None, "device": "auto", "options": options, **changes}
+        return training.train(self._ledger, replace(run.settings, **changes), report)
+
+    def runs(self) -> list[Run]:
+        return self._ledger.runs()
+
+    def use_run(self, run: int, *, decision_id: str | None = None) -> str:
+        """Go back to an earlier run's proposal. Every decision stays."""
+        return self._decide(lambda view: training.return_to(self._ledger, view, run), decision_id)
+
+    # Looking
+
+    def categories(self) -> list[Category]:
+        """New ones first."""
+        return list(self._view().categories.values())
+
+    def images(self, category: int | str | None = None) -> list[Row]:
+        """A category's images, typical first; or all that are not discarded."""
+        view = self._view()
+        if category is None:
+            ids = Selection().images(view)
+        else:
+            members = view.state.members(view.find(category).id)
+            ids = ordering.typical_first(members, self._ledger.run_of(view).embedding())
+        return dataset_rows(view, self._collection().images, ids)
+
+    def skipped(self) -> list[Skipped]:
+        """The files that could not be read, with the reasons."""
+        return list(self._collection().skipped)
+
+    def warnings(self) -> list[str]:
+        """What was odd about the labels."""
+        return list(self._collection().warnings)
+
+    def map(
+        self, layout: str = "umap", *, redraw: bool = False, report: Report = silent
+    ) -> np.ndarray:
+        """(N, 2) positions by image id, from `umap` or `tsne`. Retraining leaves them in place."""
+        run = self._ledger.run_of(self._view())
+        if not redraw and (saved := projection.saved_map(self.folder, run, layout)) is not None:
+            return saved
+        return projection.draw_map(self.folder, self.runs(), run, layout, report)
+
+    def preview_split(self, category: int | str, groups: int = 2) -> list[list[int]]:
+        """Propose groups of image ids for `split`. Nothing is changed."""
+        view = self._view()
+        embedding = self._ledger.run_of(view).embedding()
+        proposed = ordering.propose_split(view.state, view.find(category).id, embedding, groups)
+        return [group.tolist() for group in proposed]
+
+    # Decisions
+
+    def name(self, category: int | str, name: str, *, decision_id: str | None = None) -> str:
+        """Name or rename a category. It then lasts, but its images are not confirmed by that."""
+        return self._decide(lambda view: edits.name(view, category, name), decision_id)
+
+    def merge(
+        self,
+        categories: Iterable[int | str],
+        into: int | str | None = None,
+        *,
+        decision_id: str | None = None,
+    ) -> str:
+        """Without `into`, a known category takes the others; then a named one; then the largest."""
+        return self._decide(lambda view: edits.merge(view, categories, into), decision_id)
+
+    def split(
+        self,
+        category: int | str,
+        groups: Sequence[Iterable[int]],
+        *,
+        decision_id: str | None = None,
+    ) -> str:
+        """The first group stays; each other one becomes a new, unconfirmed category."""
+        create = self._ledger.add_categories
+        return self._decide(lambda view: edits.split(view, category, groups, create), decision_id)
+
+    def move(
+        self, images: Iterable[int], to: int | str | None, *, decision_id: str | None = None
+    ) -> str:
+        """Confirm images in a category. An unused name, or None, makes a new one."""
+        create = self._ledger.add_categories
+        return self._decide(lambda view: edits.move(view, images, to, create), decision_id)
+
+    def confirm(
+        self,
+        images: Iterable[int],
+        *,
+        seen_in: Sequence[int] | None = None,
+        decision_id: str | None = None,
+    ) -> str:
+        """Confirm images where they are, or in `seen_in`: their category ids when shown."""
+        return self._decide(lambda v: edits.judge(v, Kind.CONFIRM, images, seen_in), decision_id)
+
+    def reject(
+        self,
+        images: Iterable[int],
+        *,
+        seen_in: Sequence[int] | None = None,
+        decision_id: str | None = None,
+    ) -> str:
+        """Say "not this category". The images are unsorted until the next run places them."""
+        return self._decide(lambda v: edits.judge(v, Kind.REJECT, images, seen_in), decision_id)
+
+    def discard(self, images: Iterable[int], *, decision_id: str | None = None) -> str:
+        """Leave images out of training and exports. The files are not touched."""
+        return self._decide(lambda view: edits.discard(view, images), decision_id)
+
+    def restore(self, images: Iterable[int], *, decision_id: str | None = None) -> str:
+        return self._decide(lambda view: edits.restore(view, images), decision_id)
+
+    def undo(self, *, decision_id: str | None = None) -> str:
+        """Take back the last decision or retraining."""
+        return self._decide(edits.undo, decision_id)
+
+    def redo(self, *, decision_id: str | None = None) -> str:
+        return self._decide(edits.redo, decision_id)
+
+    # The dataset
+
+    def export(
+        self,
+        out: str | Path,
+        format: str = "csv",
+        *,
+        confirmed_only: bool = False,
+        min_confidence: float = 0,
+        named_only: bool = False,
+        report: Report = silent,
+    ) -> int:
+        """Write the dataset as `csv` or `folders`, and return the number of images in it."""
+        view, images = self._view(), self._collection().images
+        self._ledger.run_of(view)
+        chosen = Selection(confirmed_only, min_confidence, named_only).images(view)
+        protected = {self.folder, *(image.root for image in images)}
+        rows = dataset_rows(view, images, chosen)
+        return write_dataset(rows, Path(out).expanduser().resolve(), format, protected, report)
+
+    def _decide(self, decide: Callable[[View], Decision], decision_id: str | None) -> str:
+        self._ledger.run_of(self._view())
+        return self._ledger.record(decide, decision_id)
+
+    def _view(self) -> View:
+        return self._ledger.view()
+
+    def _collection(self) -> Collection:
+        return self._ledger.collection()
+
+
+class AppProject(Project):
+    """The same door, with what the screens and commands need besides. It is not public."""
+
+    def is_current(self) -> bool:
+        """False once the folder has been deleted, moved, or filled with another project."""
+        return self._ledger.db.is_current()
+
+    def view(self) -> View:
+        return self._view()
+
+    def collection(self) -> Collection:
+        return self._collection()
+
+    def current_run(self) -> Run:
+        return self._ledger.run_of(self._view())
+
+    def saved_map(self, layout: str) -> np.ndarray | None:
+        return projection.saved_map(self.folder, self.current_run(), layout)
+
+    def decisions_since_run(self) -> int:
+        kinds = [decision.kind for decision in self._ledger.history().in_force]
+        return kinds[::-1].index(Kind.RUN)
+
+    def abandon(self) -> None:
+        """Remove a project whose first run has failed. One that has a run is never removed."""
+        if not self.runs():
+            self.close()
+            remove_project(self.folder)

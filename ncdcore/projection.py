@@ -1,0 +1,92 @@
+"""Two-dimensional maps of a run's embedding."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+
+from ncdcore.errors import CuratorError
+from ncdcore.progress import Progress, Report
+from ncdcore.store.arrays import load_array, save_array
+from ncdcore.store.runs import Run
+
+LAYOUTS = {"umap": "UMAP", "tsne": "t-SNE"}
+FIT_AT_MOST = 20_000  # Minutes on a laptop. Further images are placed beside their neighbours.
+FIT_AT_LEAST = 12  # Fewer images have no neighbourhoods to keep, and are laid out by PCA.
+DIMENSIONS = 64  # Keeps the neighbours, and makes finding them several times faster.
+
+
+def saved_map(project: Path, run: Run, layout: str) -> np.ndarray | None:
+    path = _map_path(project, run, layout)
+    return load_array(path) if path.exists() else None
+
+
+def draw_map(project: Path, runs: list[Run], run: Run, layout: str, report: Report) -> np.ndarray:
+    """Compute and save (N, 2) positions: NaN for images that the run did not see."""
+    path = _map_path(project, run, layout)
+    report(Progress(f"Drawing the {LAYOUTS[layout]} map"))
+    embedding = run.embedding()
+    rows = np.flatnonzero(embedding.any(1)) if embedding.any() else np.arange(len(embedding))
+    maps = (saved_map(project, other, layout) for other in reversed(runs))
+    earlier = next((found[rows] for found in maps if found is not None), None)
+    positions = np.full((len(embedding), 2), np.nan, np.float32)
+    positions[rows] = lay_out(embedding[rows].astype(np.float32), layout, earlier)
+    save_array(path, positions)
+    return positions
+
+
+def lay_out(vectors: np.ndarray, layout: str, earlier: np.ndarray | None = None) -> np.ndarray:
+    """With `earlier` positions, start from them and end facing the same way."""
+    from scipy.linalg import orthogonal_procrustes
+    from sklearn.neighbors import NearestNeighbors
+
+    start = None if earlier is None else np.nan_to_num(earlier)
+    # Identical images would be each other's only neighbours, so each is laid out once.
+    _, firsts = np.unique(vectors, axis=0, return_index=True)
+    rng = np.random.default_rng(0)
+    fitted = np.sort(rng.permutation(firsts)[:FIT_AT_MOST])
+    centre = vectors[fitted].mean(0)
+    axes = np.linalg.eigh(np.cov(vectors[fitted].T, ddof=0))[1][:, ::-1][:, :DIMENSIONS]
+    reduced = ((vectors - centre) @ axes).astype(np.float32)
+    placed = _fit(reduced[fitted], layout, None if start is None else start[fitted])
+    placed = (placed - placed.mean(0)) / (placed.std() or 1)
+    nearest = NearestNeighbors().fit(reduced[fitted]).kneighbors(reduced, 1, return_distance=False)
+    positions = placed[nearest[:, 0]] + rng.normal(0, 0.01, (len(vectors), 2))
+    positions[fitted] = placed
+    if start is not None:
+        positions = positions @ orthogonal_procrustes(positions, start)[0]
+    return positions
+
+
+def inside_polygon(points: np.ndarray, polygon: np.ndarray) -> np.ndarray:
+    """Even-odd rule: count the edges that a ray to the right of each point crosses."""
+    x, y = points.T
+    inside = np.zeros(len(points), bool)
+    for (x1, y1), (x2, y2) in zip(polygon, np.roll(polygon, 1, axis=0), strict=True):
+        if y1 != y2:
+            inside ^= ((y1 > y) != (y2 > y)) & (x < x1 + (y - y1) * (x2 - x1) / (y2 - y1))
+    return inside
+
+
+def _fit(vectors: np.ndarray, layout: str, start: np.ndarray | None) -> np.ndarray:
+    if len(vectors) < FIT_AT_LEAST:
+        return vectors[:, :2]
+    if layout == "tsne":
+        from sklearn.manifold import TSNE
+
+        init = "pca" if start is None else start * 1e-4  # The scale of t-SNE's own start.
+        perplexity = min(30, (len(vectors) - 1) / 3)
+        return TSNE(perplexity=perplexity, init=init, random_state=0).fit_transform(vectors)
+    with warnings.catch_warnings(action="ignore"):  # About threads, and absent optional extras.
+        from umap import UMAP
+
+        neighbours = min(15, len(vectors) - 1)
+        init = "pca" if start is None else start
+        umap = UMAP(n_neighbors=neighbours, min_dist=0.5, init=init, random_state=0)
+        return umap.fit_transform(vectors)
+
+
+def _map_path(project: Path, run: Run, layout: str) -> Path:
+    if layout not in LAYOUTS:
+        raise CuratorError(f"There is no layout '{layout}'. Choose {' or '.join(LAYOUTS)}.")
+    return project / "maps" / f"{run.space}-{layout}.npy"

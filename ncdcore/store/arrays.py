@@ -1,0 +1,23 @@
+"""Arrays in the project folder: plain `.npy`, never pickles."""
+
+from pathlib import Path
+
+import numpy as np
+
+from ncdcore.atomic import replacing
+from ncdcore.errors import CuratorError
+
+
+def save_array(path: Path, array: np.ndarray) -> None:
+    with replacing(path) as file:
+        np.save(file, array, allow_pickle=False)
+
+
+def load_array(path: Path) -> np.ndarray:
+    """Map the file into memory, read-only."""
+    try:
+        return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+    except (OSError, ValueError, EOFError) as error:
+        raise CuratorError(
+            f"The project's file {path} is missing or damaged. Restore it from a copy."
+        ) from error

@@ -1,0 +1,42 @@
+"""The append-only log of decisions."""
+
+from datetime import UTC, datetime
+
+import numpy as np
+
+from ncdcore.curation.decisions import Decision, Kind
+from ncdcore.store.database import Database
+
+_IDS = np.dtype("<i4")
+
+
+def has_decision(db: Database, decision_id: str) -> bool:
+    return bool(db.execute("SELECT 1 FROM log WHERE id = ?", decision_id))
+
+
+def append_decision(db: Database, decision_id: str, decision: Decision) -> None:
+    db.execute(
+        "INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        decision_id,
+        datetime.now(UTC).isoformat(timespec="seconds"),
+        decision.kind.value,
+        decision.summary,
+        decision.images.astype(_IDS).tobytes(),
+        decision.targets.astype(_IDS).tobytes(),
+        decision.category,
+        decision.name,
+        decision.run,
+    )
+
+
+def read_decisions(db: Database, after: int) -> list[Decision]:
+    """Return the entries that follow the first `after`."""
+    rows = db.execute(
+        "SELECT kind, summary, images, targets, category, name, run FROM log "
+        "WHERE position > ? ORDER BY position",
+        after,
+    )
+    return [
+        Decision(Kind(kind), text, np.frombuffer(images, _IDS), np.frombuffer(targets, _IDS), *rest)
+        for kind, text, images, targets, *rest in rows
+    ]

@@ -1,0 +1,77 @@
+"""Runs: what a method proposed, kept apart from what the curator decided."""
+
+import json
+import uuid
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ncdcore.curation.decisions import Proposal
+from ncdcore.methods.interface import Result
+from ncdcore.settings import Settings
+from ncdcore.store.arrays import load_array, save_array
+from ncdcore.store.database import Database
+
+
+@dataclass(frozen=True)
+class Run:
+    id: int
+    folder: Path
+    finished: str  # ISO 8601, UTC
+    seconds: float
+    settings: Settings
+    categories: list[int]  # the category id of each class in the assignment
+    space: str  # runs with the same space share their maps
+    notes: list[str]
+    losses: list[dict[str, float]]  # one entry an epoch
+
+    def proposal(self) -> Proposal:
+        # The class -1 (none) reads the last entry, which is "no category".
+        ids = np.array([*self.categories, 0], np.int32)
+        return Proposal(
+            ids[load_array(self.folder / "assignment.npy")],
+            load_array(self.folder / "confidence.npy"),
+        )
+
+    def novelty(self) -> np.ndarray:
+        return load_array(self.folder / "novelty.npy")
+
+    def embedding(self) -> np.ndarray:
+        """(N, d) float16 unit rows; zeros for images that were discarded at the time."""
+        return load_array(self.folder / "embedding.npy")
+
+
+def write_result(project: Path, result: Result, rows: np.ndarray, images: int) -> Path:
+    """Save a result for `rows` of the project's images. It counts once `add_run` names it."""
+    folder = project / "runs" / uuid.uuid4().hex[:12]
+    for name, dtype, missing in (
+        ("assignment", np.int32, -1),
+        ("confidence", np.float32, 0),
+        ("novelty", np.float32, 0),
+        ("embedding", np.float16, 0),
+    ):
+        values = getattr(result, name)
+        whole = np.full((images, *values.shape[1:]), missing, dtype)
+        whole[rows] = values
+        save_array(folder / f"{name}.npy", whole)
+    return folder
+
+
+def next_run_id(db: Database) -> int:
+    return int(db.execute("SELECT count(*) + 1 FROM runs")[0][0])
+
+
+def add_run(db: Database, run: Run) -> None:
+    details = asdict(run)
+    del details["id"], details["folder"]
+    db.execute("INSERT INTO runs VALUES (?, ?, ?)", run.id, run.folder.name, json.dumps(details))
+
+
+def read_runs(db: Database, after: int = 0) -> list[Run]:
+    runs = []
+    for run_id, folder, text in db.execute("SELECT * FROM runs WHERE id > ? ORDER BY id", after):
+        details = json.loads(text)
+        details["settings"] = Settings(**details["settings"])
+        runs.append(Run(run_id, db.folder / "runs" / folder, **details))
+    return runs

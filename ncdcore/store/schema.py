@@ -1,0 +1,52 @@
+"""The tables of a project, as a list of steps. A released step is never edited."""
+
+import sqlite3
+
+from ncdcore.errors import CuratorError
+
+# Step i takes a database from format i to format i + 1.
+MIGRATIONS = (
+    (
+        # What was brought. Image ids are 0..N-1, and are the rows of every array in the project.
+        "CREATE TABLE roots (id INTEGER PRIMARY KEY, path TEXT NOT NULL)",
+        """CREATE TABLE images (
+            id INTEGER PRIMARY KEY, root INTEGER NOT NULL REFERENCES roots,
+            path TEXT NOT NULL, label TEXT, hash TEXT NOT NULL)""",
+        "CREATE TABLE skipped (path TEXT NOT NULL, reason TEXT NOT NULL)",
+        "CREATE TABLE warnings (text TEXT NOT NULL)",
+        # Every category there has been. `label` is the given label or the placeholder.
+        """CREATE TABLE categories (
+            id INTEGER PRIMARY KEY, label TEXT NOT NULL, given INTEGER NOT NULL)""",
+        # Proposals. `details` is JSON, and the arrays are in runs/FOLDER.
+        "CREATE TABLE runs (id INTEGER PRIMARY KEY, folder TEXT NOT NULL, details TEXT NOT NULL)",
+        # Decisions, append-only. `images` and `targets` are little-endian int32.
+        """CREATE TABLE log (
+            position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, time TEXT NOT NULL,
+            kind TEXT NOT NULL, summary TEXT NOT NULL, images BLOB NOT NULL, targets BLOB NOT NULL,
+            category INTEGER, name TEXT, run INTEGER REFERENCES runs)""",
+    ),
+)
+FORMAT_VERSION = len(MIGRATIONS)
+
+
+def migrate(db: sqlite3.Connection) -> None:
+    """Bring the database to the current format, in one transaction."""
+    if _version(db) == FORMAT_VERSION:
+        return
+    db.execute("PRAGMA journal_mode = WAL")
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        for step in MIGRATIONS[_version(db) :]:
+            for statement in step:
+                db.execute(statement)
+        db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+
+def _version(db: sqlite3.Connection) -> int:
+    version: int = db.execute("PRAGMA user_version").fetchone()[0]
+    if version > FORMAT_VERSION:
+        raise CuratorError(
+            f"This project has format {version}, and this NCD Curator reads up to "
+            f"{FORMAT_VERSION}. Upgrade NCD Curator to open it."
+        )
+    return version

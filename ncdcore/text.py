@@ -1,0 +1,33 @@
+"""Rules for text that people type and read."""
+
+import re
+import unicodedata
+
+from ncdcore.errors import CuratorError
+
+MAX_NAME_LENGTH = 200
+# A spreadsheet runs a cell that starts with one of these. Leading apostrophes count too, so that
+# guarding can be undone exactly.
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+def clean_name(name: str) -> str:
+    """One spelling for names that look the same: composed accents, single spaces."""
+    name = " ".join(unicodedata.normalize("NFC", name).split())
+    if len(name) > MAX_NAME_LENGTH:
+        raise CuratorError(
+            f"A name has at most {MAX_NAME_LENGTH} characters; '{name[:30]}…' has {len(name)}."
+        )
+    return name
+
+
+def guard_cell(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def unguard_cell(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
