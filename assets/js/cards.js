@@ -1,0 +1,125 @@
+// The Clusters screen: a card for each category.
+
+import { arrange, button, component, counted, dot, h, picture } from "./dom.js";
+import { onKey } from "./keys.js";
+import { NameField, anticipate, merge } from "./naming.js";
+import { after, send } from "./outbox.js";
+
+const HINTS = { 0: "Rejected images. Retraining places them.", "-1": "Left out of training and exports." };
+
+function mosaicButton(id) {
+  return h("button.mosaic", { type: "button", onclick: () => send("open", { category: id }) });
+}
+
+function fillMosaic(mosaic, label, images, ids) {
+  mosaic.ariaLabel = mosaic.title = `Open ${label}`;
+  if (mosaic.dataset.shows === `${images}/${ids}`) return;
+  mosaic.dataset.shows = `${images}/${ids}`;
+  mosaic.replaceChildren(...ids.map((id) => picture(images, id)));
+}
+
+class Card {
+  dot = dot("none");
+  size = h("span");
+  doubtful = h("span.doubt");
+  checked = h("span");
+  bar = h("progress");
+
+  constructor(cards, id) {
+    this.mosaic = mosaicButton(id);
+    this.name = new NameField(cards, () => cards.focusUnnamedAfter(this));
+    this.tick = h("input", { type: "checkbox", title: "Select to merge", onchange: () => cards.draw() });
+    const title = h("div.row", {}, this.dot, this.name.input, this.tick);
+    const facts = h("div.row.facts", {}, this.size, this.doubtful, this.checked);
+    this.root = h("article.card", {}, this.mosaic, title, facts, this.bar);
+  }
+
+  show(category, images, mosaic) {
+    this.category = category;
+    fillMosaic(this.mosaic, category.label, images, mosaic);
+    this.name.show(category);
+    this.root.ariaLabel = category.label;
+    this.root.classList.toggle("selected", this.tick.checked);
+    this.tick.ariaLabel = `Select ${category.label}`;
+    this.dot.style.background = category.colour;
+    this.size.textContent = counted(category.size, "image");
+    this.doubtful.textContent = category.doubtful ? `${category.doubtful} doubtful` : "";
+    this.checked.textContent = `${category.confirmed.toLocaleString("en")} confirmed`;
+    Object.assign(this.bar, { max: category.size || 1, value: category.confirmed });
+  }
+}
+
+class Cards {
+  cards = new Map();
+  sections = { new: h("div.cards"), known: h("div.cards"), aside: h("div.cards") };
+  headings = { known: h("h2", {}, "Known classes"), aside: h("h2", {}, "Set aside") };
+  mergeBar = h("div.floating", { hidden: true });
+  root = h("div.ncd", {}, this.sections.new, this.headings.known, this.sections.known, this.headings.aside, this.sections.aside, this.mergeBar);
+
+  constructor() {
+    onKey(this.root, (key) => {
+      if (key === "m") this.mergeSelected();
+      if (key === "escape") this.clear();
+      return key === "m" || key === "escape";
+    });
+  }
+
+  update(data) {
+    this.data = data;
+    this.draw();
+  }
+
+  get selected() {
+    return [...this.cards.values()].filter((card) => card.tick.checked).map((card) => card.category);
+  }
+
+  draw() {
+    const { images, mosaics, aside, handled } = this.data;
+    this.categories = anticipate(this.data.categories, after(handled));
+    this.cards = new Map(this.categories.map(({ id }) => [id, this.cards.get(id) ?? new Card(this, id)]));
+    for (const category of this.categories) this.cards.get(category.id).show(category, images, mosaics[category.id]);
+    for (const origin of ["new", "known"]) {
+      const cards = [...this.cards.values()].filter((card) => card.category.origin === origin);
+      arrange(this.sections[origin], cards.map((card) => card.root));
+    }
+    this.sections.aside.replaceChildren(...aside.map((pile) => this.pileCard(pile)));
+    for (const [name, heading] of Object.entries(this.headings)) heading.hidden = !this.sections[name].children.length;
+    this.drawMergeBar();
+  }
+
+  pileCard({ id, label, size, mosaic }) {
+    const opener = mosaicButton(id);
+    fillMosaic(opener, label, this.data.images, mosaic);
+    const title = h("div.row", {}, h("strong", {}, label), h("span.muted", {}, counted(size, "image")));
+    return h("article.card.pile", { ariaLabel: label }, opener, title, h("div.row.facts", {}, HINTS[id]));
+  }
+
+  drawMergeBar() {
+    const { selected } = this;
+    this.mergeBar.hidden = !selected.length;
+    const action = selected.length > 1
+      ? button(`Merge ${selected.length} into ${merge(selected).into.label}`, () => this.mergeSelected(), { style: "primary", key: "M" })
+      : h("span", {}, "Select another to merge with");
+    this.mergeBar.replaceChildren(action, button("Clear", () => this.clear(), { key: "Esc" }));
+  }
+
+  mergeSelected() {
+    if (this.selected.length < 2) return;
+    merge(this.selected).send();
+    this.clear();
+  }
+
+  clear() {
+    for (const card of this.cards.values()) card.tick.checked = false;
+    this.draw();
+  }
+
+  focusUnnamedAfter(card) {
+    const cards = [...this.cards.values()];
+    const next = cards.slice(cards.indexOf(card) + 1).find(({ category }) => !category.named);
+    if (next) next.name.input.focus();
+    else card.name.input.blur();
+  }
+}
+
+export default component(Cards);

@@ -1,0 +1,48 @@
+// Build elements. Strings become text nodes, so a curator's names are never read as markup.
+
+export function h(tag, properties = {}, ...children) {
+  const [name, ...classes] = tag.split(".");
+  const element = Object.assign(document.createElement(name), properties);
+  element.classList.add(...classes);
+  element.append(...children.filter(Boolean));
+  return element;
+}
+
+export function button(label, onclick, { key, style = "plain", ...properties } = {}) {
+  const hint = key && h("kbd", { ariaHidden: "true" }, key);
+  return h(`button.${style}`, { type: "button", onclick, ...properties }, label, hint);
+}
+
+export function dot(colour) {
+  return h("span.dot", { style: `background:${colour}` });
+}
+
+export function picture(images, id) {
+  return h("img", { src: `${images}/${id}`, alt: "", draggable: false, loading: "lazy" });
+}
+
+export function counted(count, noun) {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+// Give `parent` these children, leaving in place those it has already, so that they keep the focus.
+export function arrange(parent, children) {
+  const wanted = new Set(children);
+  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
+  children.forEach((child, i) => {
+    if (parent.children[i] !== child) parent.insertBefore(child, parent.children[i] ?? null);
+  });
+}
+
+// Streamlit calls a component again with each new `data`. Keep one instance for each mounting.
+export function component(Type) {
+  const instances = new WeakMap();
+  return (mounting) => {
+    const parent = mounting.parentElement;
+    if (!instances.get(parent)?.root.isConnected) {
+      instances.set(parent, new Type());
+      parent.append(instances.get(parent).root);
+    }
+    instances.get(parent).update(mounting.data, mounting);
+  };
+}

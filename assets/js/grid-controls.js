@@ -1,0 +1,117 @@
+// The bars above and below a grid, and its keys.
+
+import { openDialog } from "./dialogs.js";
+import { button, counted, h } from "./dom.js";
+import { DISCARDED, UNSORTED } from "./items.js";
+
+const HELP = [
+  ["Click, Shift-click", "Select an image, or a range"],
+  ["A, Shift A", "Select this page, or all pages"],
+  ["Arrows, Space", "Move the cursor, and select; Shift extends"],
+  ["Esc", "Clear the selection"],
+  ["Enter", "Confirm: they belong here"],
+  ["M", "Move to another category, or a new one"],
+  ["S", "Split off as a new cluster"],
+  ["X", "Reject: they do not belong here"],
+  ["D, Delete", "Discard from the dataset"],
+  ["E, double-click", "Enlarge"],
+  ["[ and ]", "Previous and next page"],
+  ["P, N, G", "Previous, next, or any category"],
+  ["F2", "Name the category"],
+  ["Ctrl Z, Ctrl Shift Z", "Undo and redo"],
+];
+
+// These outlast a change of category or screen.
+export const preferences = { order: "typical", filter: "all", size: "medium" };
+
+export function keyActions(grid) {
+  const arrows = { arrowleft: () => -1, arrowright: () => 1, arrowup: () => -grid.columns, arrowdown: () => grid.columns };
+  const actions = {
+    enter: () => grid.act("confirm"),
+    m: () => grid.move(),
+    s: () => grid.act("move", { to: null }),
+    x: () => grid.act("reject"),
+    d: () => grid.act("discard"),
+    e: () => grid.enlarge(),
+    a: () => grid.select(grid.shown),
+    "shift+a": () => grid.select(grid.items),
+    escape: () => grid.deselect(),
+    " ": () => grid.toggleAtCursor(),
+    "[": () => grid.turn(-1),
+    "]": () => grid.turn(1),
+    "?": () => showHelp(grid.root),
+  };
+  for (const [key, step] of Object.entries(arrows)) {
+    actions[key] = () => grid.moveCursor(step(), false);
+    actions[`shift+${key}`] = () => grid.moveCursor(step(), true);
+  }
+  return { ...actions, "mod+a": actions.a, delete: actions.d, backspace: actions.d, pageup: actions["["], pagedown: actions["]"] };
+}
+
+function showHelp(root) {
+  const rows = HELP.flatMap(([keys, meaning]) => [h("dt", {}, keys), h("dd", {}, meaning)]);
+  const close = h("footer", {}, button("Close", () => dialog.close()));
+  const dialog = openDialog(root, "Keys", h("h2", {}, "Keys"), h("dl", {}, ...rows), close);
+}
+
+function choice(grid, name, labels) {
+  const buttons = Object.entries(labels).map(([value, label]) => {
+    const choose = () => {
+      preferences[name] = value;
+      for (const each of buttons) each.ariaPressed = each.value === value;
+      grid.restart();
+    };
+    return button(label, choose, { value, ariaPressed: preferences[name] === value });
+  });
+  return h("span.joined", { role: "group", ariaLabel: name }, ...buttons);
+}
+
+export class Controls {
+  count = h("span.count", { role: "status" });
+  range = h("span.muted");
+
+  constructor(grid) {
+    const keys = keyActions(grid);
+    this.page = button("Select page", keys.a, { key: "A" });
+    this.all = button("Select all", keys["shift+a"]);
+    this.none = button("Clear", keys.escape, { key: "Esc" });
+    this.actions = {
+      confirm: button("Confirm", keys.enter, { key: "↵", style: "primary", title: "They belong here" }),
+      restore: button("Restore", () => grid.act("restore"), { style: "primary" }),
+      move: button("Move…", keys.m, { key: "M" }),
+      splitOff: button("Split off", keys.s, { key: "S", title: "Make them a new cluster" }),
+      reject: button("Reject", keys.x, { key: "X", title: "Not this category. Retraining finds them another." }),
+      discard: button("Discard", keys.d, { key: "D", title: "Leave them out of the dataset. The files stay." }),
+    };
+    this.previous = button("‹", keys["["], { ariaLabel: "Previous page", title: "Previous page ([)" });
+    this.next = button("›", keys["]"], { ariaLabel: "Next page", title: "Next page (])" });
+    const selecting = h("span.row", {}, this.page, this.all, this.none, this.count);
+    this.top = h("div.bar.sticky", {}, selecting, h("span.row", {}, ...Object.values(this.actions)));
+    const views = h(
+      "span.row",
+      {},
+      choice(grid, "order", { typical: "Typical first", doubtful: "Doubtful first" }),
+      choice(grid, "filter", { all: "All", unconfirmed: "Unconfirmed" }),
+      choice(grid, "size", { small: "S", medium: "M", large: "L" }),
+      button("Keys", keys["?"], { key: "?" }),
+    );
+    this.views = h("div.bar", {}, views, h("span.row", {}, this.range, h("span.joined", {}, this.previous, this.next)));
+  }
+
+  draw({ items, shown, first, selection, data: { home } }) {
+    const selected = selection.ids.size;
+    this.count.textContent = selected ? `${selected.toLocaleString("en")} selected` : "";
+    this.none.hidden = !selected;
+    this.page.disabled = !items.length;
+    this.all.hidden = items.length === shown.length;
+    this.all.textContent = `Select all ${items.length.toLocaleString("en")}`;
+    for (const action of Object.values(this.actions)) action.disabled = !selected && selection.cursor === null;
+    const { confirm, reject, discard, restore } = this.actions;
+    confirm.hidden = reject.hidden = home === UNSORTED || home === DISCARDED;
+    discard.hidden = home === DISCARDED;
+    restore.hidden = home !== DISCARDED;
+    this.range.textContent = items.length ? `${first + 1}–${first + shown.length} of ${counted(items.length, "image")}` : "";
+    this.previous.disabled = !first;
+    this.next.disabled = first + shown.length >= items.length;
+  }
+}

@@ -1,0 +1,78 @@
+// The top of the Cluster screen: the category's name, and what can be done to it as a whole.
+
+import { pickCategory } from "./dialogs.js";
+import { button, component, counted, dot, h } from "./dom.js";
+import { onKey } from "./keys.js";
+import { NameField, anticipate } from "./naming.js";
+import { after, send } from "./outbox.js";
+import { SplitPreview } from "./split.js";
+
+const PILES = { 0: "Unsorted", "-1": "Discarded" };
+
+class Heading {
+  dot = dot("none");
+  name = new NameField(this);
+  pile = h("h1");
+  facts = h("span.muted");
+  whole = h("span.row", {}, button("Split…", () => this.split()), button("Merge into…", () => this.mergeInto()));
+  steps = h(
+    "span.joined",
+    {},
+    button("‹", () => this.step(-1), { ariaLabel: "Previous category", title: "Previous category (P)" }),
+    button("Go to…", () => this.goTo(), { key: "G" }),
+    button("›", () => this.step(1), { ariaLabel: "Next category", title: "Next category (N)" }),
+  );
+  root = h("div.ncd.heading", {}, this.dot, this.name.input, this.pile, this.facts, this.whole, this.steps);
+
+  constructor() {
+    const keys = { n: () => this.step(1), p: () => this.step(-1), g: () => this.goTo(), f2: () => this.name.input.select() };
+    onKey(this.root, (key) => {
+      keys[key]?.();
+      return key in keys;
+    });
+  }
+
+  update(data) {
+    this.data = data;
+    this.draw();
+    if (data.split && !after(data.handled).length) this.preview?.show(data.split);
+  }
+
+  draw() {
+    const { shown, size, handled } = this.data;
+    this.categories = anticipate(this.data.categories, after(handled));
+    this.category = this.data.categories.find(({ id }) => id === shown);
+    const { category } = this;
+    this.dot.hidden = this.name.input.hidden = this.whole.hidden = !category;
+    this.pile.hidden = Boolean(category);
+    this.pile.textContent = PILES[shown] ?? "";
+    this.facts.textContent = counted(size, "image");
+    if (!category) return;
+    this.name.show(this.categories.find(({ id }) => id === shown) ?? category);
+    this.dot.style.background = category.colour;
+    this.facts.append(` · ${category.confirmed.toLocaleString("en")} confirmed · ${category.origin}`);
+  }
+
+  step(by) {
+    const { categories } = this;
+    const from = after(this.data.handled).findLast(({ type }) => type === "open")?.details.category ?? this.data.shown;
+    const next = categories.at((categories.findIndex(({ id }) => id === from) + by) % categories.length);
+    if (next) send("open", { category: next.id });
+  }
+
+  goTo() {
+    pickCategory(this.root, "Go to", this.categories, (category) => send("open", { category }));
+  }
+
+  mergeInto() {
+    const { id, label } = this.name.category;
+    const others = this.categories.filter((other) => other.id !== id);
+    pickCategory(this.root, `Merge ${label} into`, others, (into) => send("merge", { categories: [id], into }));
+  }
+
+  split() {
+    this.preview = new SplitPreview(this.root, this.name.category, this.data.images);
+  }
+}
+
+export default component(Heading);

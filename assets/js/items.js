@@ -1,0 +1,41 @@
+// The images of a grid or a map, as they will be once the waiting actions have been handled.
+
+export const [PREDICTED, CONFIRMED, GIVEN] = [0, 1, 2];
+export const [UNSORTED, DISCARDED] = [0, -1];
+
+export function anticipateItems(data, waiting) {
+  const items = data.ids.map((id, i) => ({
+    id,
+    category: data.category[i],
+    source: data.source[i],
+    confidence: data.confidence[i],
+    discarded: Boolean(data.discarded[i]),
+  }));
+  const byId = new Map(items.map((item) => [item.id, item]));
+  for (const { type, details } of waiting) {
+    const effect = {
+      confirm: { source: CONFIRMED, confidence: 100, discarded: false },
+      move: { source: CONFIRMED, confidence: 100, discarded: false, category: details.to },
+      reject: { source: PREDICTED, confidence: 0, category: UNSORTED },
+      discard: { discarded: true },
+      restore: { discarded: false },
+    }[type];
+    for (const id of details.images ?? []) if (byId.has(id)) Object.assign(byId.get(id), effect);
+  }
+  return items;
+}
+
+// A badge for the tile, and the same in words, so that colour is never the only cue.
+export function standing(item, doubtfulBelow) {
+  if (item.discarded) return { badge: "✕", tone: "discarded", words: "discarded" };
+  if (item.source === GIVEN) return { badge: "given", tone: "given", words: "given label" };
+  if (item.source === CONFIRMED) return { badge: "✓", tone: "confirmed", words: "confirmed" };
+  if (item.category === UNSORTED) return { badge: "", tone: "", words: "in no category" };
+  const doubtful = item.confidence < doubtfulBelow;
+  return { badge: doubtful ? "?" : "", tone: doubtful ? "doubtful" : "", words: `${item.confidence}% sure` };
+}
+
+export function categoryOf(item, categories) {
+  const label = typeof item.category === "string" ? item.category : item.category === UNSORTED ? "Unsorted" : "…";
+  return categories.find(({ id }) => id === item.category) ?? { label, colour: "#8a9096" };
+}

@@ -1,0 +1,40 @@
+// Keyboard shortcuts. They rest while the curator types, or a dialog is open.
+
+const listeners = new Set();
+
+// `handle` gets names such as "m", "shift+a" and "mod+z", and returns true if the key was its own.
+export function onKey(root, handle) {
+  listeners.add({ root, handle });
+}
+
+export function keyName(event) {
+  const modifiers = (event.ctrlKey || event.metaKey ? "mod+" : "") + (event.altKey ? "alt+" : "");
+  const typed = event.key.length === 1 && !/[a-z ]/i.test(event.key); // Shift and AltGr made it.
+  return typed && !event.metaKey && event.ctrlKey === event.altKey
+    ? event.key
+    : modifiers + (event.shiftKey ? "shift+" : "") + event.key.toLowerCase();
+}
+
+function dispatch(event) {
+  const field = event.target.closest?.("input:not([type=checkbox]), textarea, select, canvas");
+  const key = keyName(event);
+  if (field && !(field.dataset.untouched && key.startsWith("mod+") && key !== "mod+a")) return;
+  if (document.querySelector("dialog[open], [role=dialog]")) return;
+  // Enter and Space belong to a control that was reached by keyboard.
+  if (["enter", " "].includes(key) && event.target.matches(":is(a, button, input, summary):focus-visible")) return;
+  for (const listener of listeners) {
+    if (!listener.root.isConnected) listeners.delete(listener);
+    else if (listener.handle(key)) {
+      event.preventDefault();
+      event.stopPropagation();
+      return;
+    }
+  }
+}
+
+window.addEventListener("keydown", dispatch, true);
+
+// A clicked button must not keep the focus, or the next Enter would press it again.
+window.addEventListener("click", (event) => {
+  if (event.detail) event.target.closest?.(".ncd button, header a")?.blur();
+});

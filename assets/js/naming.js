@@ -1,0 +1,84 @@
+// The field in which a category is named. A name that exists already offers a merge.
+
+import { ask, fold } from "./dialogs.js";
+import { counted, h } from "./dom.js";
+import { send } from "./outbox.js";
+
+// Existing names are offered while typing, so that a class is not named twice in two spellings.
+const NAMES = document.body.appendChild(h("datalist", { id: "ncd-names" }));
+
+// The categories as they will be once the waiting actions have been handled.
+export function anticipate(categories, waiting) {
+  let all = categories;
+  for (const { type, details } of waiting) {
+    if (type === "name") all = all.map((c) => (c.id === details.category ? { ...c, label: details.name, named: true } : c));
+    if (type === "merge") all = all.filter(({ id }) => id === details.into || !details.categories.includes(id));
+  }
+  return all;
+}
+
+// A known class takes the others in; failing that a named one; failing that the largest.
+export function merge(categories) {
+  const weight = (c) => (c.origin === "known") * 2 + c.named;
+  const [into] = categories.toSorted((a, b) => weight(b) - weight(a) || b.size - a.size);
+  return { into, send: () => send("merge", { categories: categories.map(({ id }) => id), into: into.id }) };
+}
+
+export class NameField {
+  input = h("input.name", { maxLength: 200, spellcheck: false, autocomplete: "off" });
+
+  // `owner` has the `root` for dialogs, the current `categories`, and `draw()`.
+  constructor(owner, onEnter = () => this.input.blur()) {
+    this.owner = owner;
+    this.input.setAttribute("list", NAMES.id);
+    this.input.onfocus = () => NAMES.replaceChildren(...owner.categories.filter((c) => c.named).map((c) => new Option(c.label)));
+    this.input.oninput = () => delete this.input.dataset.untouched;
+    this.input.onblur = () => document.hasFocus() && this.commit();
+    this.input.onkeydown = (event) => {
+      if (event.isComposing) return;
+      if (event.key === "Enter") {
+        event.preventDefault();
+        if (this.commit()) onEnter();
+      } else if (event.key === "Escape") {
+        this.reset();
+        this.input.blur();
+      }
+    };
+    this.input.dataset.untouched = true;
+  }
+
+  show(category) {
+    const other = this.category?.id !== category.id;
+    this.category = category;
+    this.input.ariaLabel = `Name of ${category.label}`;
+    this.input.placeholder = `Name ${category.label}…`;
+    if (other || this.input.dataset.untouched) this.reset();
+  }
+
+  reset() {
+    const name = this.category.named ? this.category.label : "";
+    if (this.input.value !== name) this.input.value = name;
+    this.input.dataset.untouched = true;
+  }
+
+  // Returns false if a question had to be asked.
+  commit() {
+    const { category, owner } = this;
+    const name = this.input.value.trim();
+    const changed = !this.input.dataset.untouched && name && name !== category.label;
+    this.reset();
+    if (!changed) return true;
+    const twin = owner.categories.find((c) => c.id !== category.id && fold(c.label) === fold(name));
+    if (twin) {
+      const detail = `${twin.label} exists already, with ${counted(twin.size, "image")}. This would add ${category.size}.`;
+      ask(owner.root, `Merge ${category.label} into ${twin.label}?`, detail, "Merge", () => {
+        send("merge", { categories: [category.id], into: twin.id });
+        owner.draw();
+      });
+      return false;
+    }
+    send("name", { category: category.id, name });
+    owner.draw();
+    return true;
+  }
+}

@@ -1,0 +1,48 @@
+// On every screen: the project, how far it has come, Undo and Redo, and messages.
+
+import { button, component, counted, h } from "./dom.js";
+import { onKey } from "./keys.js";
+import { connect, send } from "./outbox.js";
+
+const SHORTCUTS = { "mod+z": "undo", "mod+shift+z": "redo", "mod+y": "redo" };
+const announced = new Set();
+
+class Toolbar {
+  title = h("strong");
+  summary = h("span.muted");
+  undo = button("Undo", () => send("undo"), { key: /Mac/.test(navigator.platform) ? "⌘Z" : "Ctrl Z" });
+  redo = button("Redo", () => send("redo"));
+  toast = h("div.toast", { role: "status", hidden: true, onclick: () => (this.toast.hidden = true) });
+  root = h("div.ncd.toolbar", {}, this.title, this.summary, this.undo, this.redo, this.toast);
+
+  constructor() {
+    onKey(this.root, (key) => {
+      if (key in SHORTCUTS) send(SHORTCUTS[key]);
+      return key in SHORTCUTS;
+    });
+  }
+
+  update(data, { setStateValue }) {
+    connect(data, setStateValue);
+    this.title.textContent = data.title;
+    const parts = [counted(data.images, "image"), `${data.confirmed.toLocaleString("en")} given or confirmed`];
+    if (data.new) parts.push(`${data.named} of ${data.new} new named`);
+    this.summary.textContent = data.ready ? parts.join(" · ") : "";
+    for (const name of ["undo", "redo"]) {
+      this[name].disabled = !data[name];
+      this[name].title = data[name] ?? `Nothing to ${name}`;
+    }
+    const fresh = data.messages.filter(({ id }) => !announced.has(id));
+    for (const { id } of fresh) announced.add(id);
+    if (fresh.length) this.announce(fresh.findLast(({ error }) => error) ?? fresh.at(-1));
+  }
+
+  announce({ text, error }) {
+    Object.assign(this.toast, { textContent: text, hidden: false });
+    this.toast.classList.toggle("error", error);
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => (this.toast.hidden = true), error ? 15000 : 3000 + 40 * text.length);
+  }
+}
+
+export default component(Toolbar);

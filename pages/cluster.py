@@ -1,0 +1,48 @@
+"""Cluster: one category's images, to confirm, move, reject, discard or split."""
+
+import numpy as np
+import streamlit as st
+
+from ncdcore.curation.decisions import UNSORTED
+from ncdcore.curation.ordering import typical_first
+from ncdcore.errors import CuratorError
+from pages.widgets.components import DISCARDED, categories_data, grid, mount
+from pages.widgets.readiness import ready_project
+from pages.widgets.session import session
+
+EMPTY = {
+    UNSORTED: "Nothing is unsorted. Images that you reject wait here until you retrain.",
+    DISCARDED: "Nothing is discarded.",
+}
+
+project, tab = ready_project(), session()
+view, run = project.view(), project.current_run()
+
+in_address = st.query_params.get("category", "")
+if tab.category is None and in_address.removeprefix("-").isdecimal():
+    tab.category = int(in_address)
+shown = None if tab.category is None else view.state.resolve(tab.category)
+if shown is None or shown not in {*view.categories, *EMPTY}:
+    shown = next(iter(view.categories), DISCARDED)
+if in_address != str(shown):
+    st.query_params["category"] = str(shown)
+
+split: dict[str, object] | None = None
+if tab.split_groups:
+    try:
+        split = {"groups": project.preview_split(shown, tab.split_groups)}
+    except CuratorError as error:
+        split = {"error": str(error)}
+
+ids = np.flatnonzero(view.state.discarded) if shown == DISCARDED else view.state.members(shown)
+mount(
+    "heading", categories_data(project, view) | {"shown": shown, "size": len(ids), "split": split}
+)
+grid(
+    project,
+    view,
+    typical_first(ids, run.embedding()),
+    name=f"category-{shown}",
+    empty=EMPTY.get(shown, "This category is empty. Move images here, or merge it into another."),
+    home=shown,
+)

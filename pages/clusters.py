@@ -1,0 +1,53 @@
+"""Clusters: every category as a card, to name and merge in place."""
+
+import numpy as np
+import streamlit as st
+
+from ncdcore.curation.decisions import UNSORTED
+from ncdcore.curation.ordering import mosaic
+from ncdcore.text import counted
+from pages.widgets import jobs, maps
+from pages.widgets.components import DISCARDED, categories_data, mount
+from pages.widgets.navigation import link
+from pages.widgets.readiness import ready_project
+from pages.widgets.text import say
+
+project = ready_project()
+view, run, job = project.view(), project.current_run(), jobs.training(project)
+new = [category for category in view.categories.values() if category.origin == "new"]
+unnamed = sum(not category.named for category in new)
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.title(counted(len(new), "new category", "new categories") if new else "No new categories")
+    if run.settings.method == "auto":
+        step = max(1, unnamed // 5)
+        for label, change, possible in (("Fewer", -step, unnamed > 0), ("More", step, True)):
+            st.button(
+                f"{label} clusters",
+                help="Regroups the unnamed clusters only. Undo takes it back.",
+                disabled=not possible or job.running(),
+                on_click=jobs.start,
+                args=[job],
+                kwargs={"new_classes": len(new) + change},
+            )
+
+advice = "Type a name under each cluster that makes sense, and open one to check its images."
+if not unnamed:
+    advice = "Every category has a name. Open one to check its images, then retrain or export."
+say(" ".join([*run.notes[1:], advice]), "muted")
+
+embedding = run.embedding()
+mosaics = {i: mosaic(view.state, i, embedding).tolist() for i in view.categories}
+aside = [
+    {"id": i, "label": label, "size": len(ids), "mosaic": ids[:8].tolist()}
+    for i, label, ids in (
+        (UNSORTED, "Unsorted", view.state.members(UNSORTED)),
+        (DISCARDED, "Discarded", np.flatnonzero(view.state.discarded)),
+    )
+    if len(ids)
+]
+mount("cards", categories_data(project, view) | {"mosaics": mosaics, "aside": aside})
+
+if project.skipped() or project.warnings():
+    link("start", "Some files or labels could not be used: see which")
+maps.prepare(project, "umap")

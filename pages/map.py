@@ -1,0 +1,67 @@
+"""Map: alike images lie together; a lasso fills the grid beside it."""
+
+import streamlit as st
+
+from ncdcore.curation.ordering import typical_first
+from ncdcore.projection import LAYOUTS
+from pages.widgets import jobs, maps
+from pages.widgets.components import grid
+from pages.widgets.readiness import ready_project
+from pages.widgets.session import session
+from pages.widgets.text import say
+
+project, tab = ready_project(), session()
+view, job = project.view(), maps.mapping(project)
+
+with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+    st.title("Map")
+    colour = st.segmented_control(
+        "Colour by",
+        ["category", "novelty", "confidence"],
+        default="category",
+        required=True,
+        format_func=str.capitalize,
+        label_visibility="collapsed",
+    )
+    layout = st.segmented_control(
+        "Layout",
+        list(LAYOUTS),
+        default="umap",
+        required=True,
+        format_func=LAYOUTS.__getitem__,
+        label_visibility="collapsed",
+    )
+    maps.prepare(project, layout)
+    st.button(
+        "Redraw",
+        help="The map stays put when you retrain. Redraw it to show what has been learned since.",
+        disabled=job.running(),
+        on_click=maps.redraw,
+        args=(project, layout),
+    )
+
+with st.container(key="mapping"):
+    drawing = jobs.progress(job)
+    jobs.failure(job)
+positions = project.saved_map(layout)
+if positions is None:
+    if drawing:
+        say(
+            "This is done once, and takes about a minute. The other screens work meanwhile.",
+            "muted",
+        )
+    else:
+        say("There is no map yet. Press Redraw to make it.", "info")
+    st.stop()
+
+left, right = st.columns([11, 9], gap="medium")
+with left:
+    maps.plot(project, view, positions, layout, colour)
+with right:
+    grid(
+        project,
+        view,
+        typical_first(tab.lasso, project.current_run().embedding()),
+        name=f"lasso-{tab.lasso_id}",
+        empty="Drag a loop around some points to see their images here. Scroll to zoom.",
+    )

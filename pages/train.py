@@ -1,0 +1,53 @@
+"""Train: learn from the decisions with one button, and see what changed."""
+
+from dataclasses import asdict
+
+import streamlit as st
+
+from ncdcore.curation.changes import flows, moved_images
+from ncdcore.text import counted
+from pages.widgets import jobs, runs
+from pages.widgets.components import grid
+from pages.widgets.readiness import ready_project
+from pages.widgets.settings_form import settings_form
+from pages.widgets.text import say, showing_errors
+
+project = ready_project()
+view, run, job = project.view(), project.current_run(), jobs.training(project)
+waiting = project.decisions_since_run()
+
+heading = st.container(horizontal=True, vertical_alignment="center")
+heading.title("Train")
+say(
+    (f"{counted(waiting, 'decision')} to learn from. " if waiting else "No new decisions yet. ")
+    + "Retraining spreads your corrections to similar images. "
+    "It never changes a name, a given label or a confirmed image.",
+    "muted",
+)
+chosen = None
+with st.expander("Settings"), showing_errors():
+    chosen = settings_form(run.settings, len(view.state.category))
+heading.button(
+    "Retrain",
+    type="primary",
+    icon=":material/refresh:",
+    disabled=job.running() or chosen is None,
+    on_click=jobs.start,
+    args=[job],
+    kwargs=chosen,
+)
+
+with st.container():
+    jobs.failure(job)
+    runs.loss_curves(project, run, job)
+
+st.header("What changed" if run.id > 1 else "What was found")
+say(" ".join(run.notes))
+if len(moved := moved_images(view)):
+    left, right = st.columns([1, 2], gap="medium")
+    headers = {"source": "From", "target": "To", "images": "Images"}
+    left.dataframe([asdict(flow) for flow in flows(view)], column_config=headers)
+    with right:
+        grid(project, view, moved, name=f"moved-{run.id}", empty="")
+
+runs.earlier_runs(project, run)

@@ -1,0 +1,50 @@
+"""Carry out what the components send.
+
+The browser resends its whole queue until each action is acknowledged, so none is lost behind a
+slow rerun. An action's id is also its decision's id, so none is made twice.
+"""
+
+import uuid
+from typing import Any
+
+import numpy as np
+
+from ncdcore.errors import CuratorError
+from ncdcore.project import AppProject
+from ncdcore.projection import inside_polygon
+from pages.widgets.session import Session
+
+ON_CATEGORIES = ("name", "merge", "split")
+ON_IMAGES = ("move", "confirm", "reject", "discard", "restore")
+DECISIONS = (*ON_CATEGORIES, *ON_IMAGES, "undo", "redo")  # Each is a method of Project.
+
+
+def deliver(tab: Session, outbox: dict[str, Any] | None) -> None:
+    # After a restart the browser replays its last widget state, which belongs to another session.
+    if not outbox or outbox["session"] != tab.id or tab.project is None:
+        return
+    with tab.lock:
+        for action in outbox["actions"]:
+            if action["id"] in tab.handled:
+                continue
+            try:
+                _perform(tab, tab.project, action["id"], action["type"], action["details"])
+            except CuratorError as error:
+                tab.say(str(error), error=True)
+            tab.handled.append(action["id"])
+
+
+def _perform(
+    tab: Session, project: AppProject, action_id: str, kind: str, details: dict[str, Any]
+) -> None:
+    if kind in DECISIONS:
+        tab.split_groups = 0
+        tab.say(getattr(project, kind)(**details, decision_id=action_id))
+    elif kind == "open":
+        tab.category, tab.split_groups, tab.destination = details["category"], 0, "cluster"
+    elif kind == "preview":
+        tab.split_groups = details["groups"]
+    elif kind == "lasso" and (positions := project.saved_map(details["layout"])) is not None:
+        inside = inside_polygon(positions, np.array(details["polygon"], float).reshape(-1, 2))
+        tab.lasso = np.flatnonzero(inside & ~project.view().state.discarded)
+        tab.lasso_id = uuid.uuid4().hex

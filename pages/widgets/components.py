@@ -1,0 +1,54 @@
+"""Mount the components in `assets/js`, and describe the project to them."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from ncdcore.curation.view import DOUBTFUL_BELOW, View
+from ncdcore.project import AppProject
+from pages.widgets.routes import BASE, images_url
+from pages.widgets.session import session
+
+DISCARDED = -1  # Stands for a category id where the discarded images are shown.
+
+
+def mount(name: str, data: dict[str, Any], **options: Any) -> None:
+    """Draw `assets/js/NAME.js`. It is loaded as a module, so all components share one outbox."""
+    url = f"location.origin + '{BASE}/js/{name}.js'"
+    loader = f"export default (c) => {{\n import({url}).then((m) => m.default(c));\n}}"
+    handled = session().handled
+    component = st.components.v2.component(f"ncd_{name}", js=loader, isolate_styles=False)
+    component(key=name, data={**data, "handled": handled[-1] if handled else None}, **options)
+
+
+def categories_data(project: AppProject, view: View) -> dict[str, Any]:
+    return {
+        "images": images_url(project),
+        "categories": [asdict(category) for category in view.categories.values()],
+    }
+
+
+def images_data(view: View, ids: np.ndarray) -> dict[str, Any]:
+    state = view.state
+    return {
+        "ids": ids.tolist(),
+        "category": state.category[ids].tolist(),
+        "source": state.source[ids].tolist(),
+        "confidence": percent(state.confidence[ids]),
+        "discarded": state.discarded[ids].astype(int).tolist(),
+        "doubtfulBelow": 100 * DOUBTFUL_BELOW,
+    }
+
+
+def percent(shares: np.ndarray) -> list[int]:
+    return (100 * shares).astype(int).tolist()
+
+
+def grid(
+    project: AppProject, view: View, ids: np.ndarray, name: str, empty: str, home: int | None = None
+) -> None:
+    """A new `name` resets the page and the selection. `home` is the category shown, if one."""
+    listing = {"name": name, "empty": empty, "home": home}
+    mount("grid", categories_data(project, view) | images_data(view, ids) | listing)

@@ -1,0 +1,66 @@
+"""What every screen has: the look, the open project, and the bar with Undo."""
+
+from dataclasses import asdict
+
+import streamlit as st
+
+from ncdcore.locations import ASSETS
+from ncdcore.project import AppProject
+from pages.widgets import actions, jobs
+from pages.widgets.components import mount
+from pages.widgets.navigation import go
+from pages.widgets.session import Session, open_project, project_key, requested_project, session
+from pages.widgets.text import showing_errors
+
+STYLE = "".join(path.read_text(encoding="utf-8") for path in sorted(ASSETS.glob("css/*.css")))
+
+
+def draw(screen: st.Page) -> None:
+    st.logo(str(ASSETS / "icon.svg"))
+    st.html(f"<style>{STYLE}</style>")
+    if "session" not in st.session_state:
+        with showing_errors():
+            _restore_tab(screen)
+    tab = session()
+    if tab.project and not tab.project.is_current():
+        tab = st.session_state["session"] = Session()
+    if tab.project is None:
+        return
+    actions.deliver(tab, st.session_state.get("toolbar", {}).get("outbox"))
+    destination, tab.destination = tab.destination, None
+    if destination and destination != screen.url_path:
+        go(destination)
+    if st.query_params.get("project") != (key := project_key(tab.project.folder)):
+        st.query_params["project"] = key
+    jobs.announce_endings(tab, tab.project)
+    _toolbar(tab, tab.project)
+    # Always present, so that what follows keeps its place, and its selection, when a job starts.
+    with st.container(key="training"):
+        jobs.progress(jobs.training(tab.project))
+
+
+def _restore_tab(screen: st.Page) -> None:
+    if folder := requested_project():
+        open_project(folder)
+        if not screen.url_path and "project" not in st.query_params:
+            session().destination = "clusters"
+
+
+def _toolbar(tab: Session, project: AppProject) -> None:
+    view = project.view()
+    new = [category for category in view.categories.values() if category.origin == "new"]
+    kept = ~view.state.discarded
+    data = {
+        "session": tab.id,
+        "project": project_key(project.folder),
+        "title": project.folder.name,
+        "ready": view.state.run is not None,
+        "images": int(kept.sum()),
+        "confirmed": int((kept & view.state.settled).sum()),
+        "new": len(new),
+        "named": sum(category.named for category in new),
+        "undo": view.undoable,
+        "redo": view.redoable,
+        "messages": [asdict(message) for message in tab.messages],
+    }
+    mount("toolbar", data, on_outbox_change=lambda: None)

@@ -1,0 +1,62 @@
+"""Start jobs, and show how they are getting on."""
+
+from html import escape
+from typing import Any
+
+import streamlit as st
+
+from ncdcore.errors import CuratorError
+from ncdcore.jobs import Job
+from ncdcore.project import AppProject
+from pages.widgets.session import Session, session
+from pages.widgets.text import duration, say
+
+
+def training(project: AppProject) -> Job:
+    return Job(project.folder, "train")
+
+
+def start(job: Job, **arguments: Any) -> None:
+    try:
+        job.start(**arguments)
+    except CuratorError as error:
+        session().say(str(error), error=True)
+    if request := job.request():
+        session().watched_jobs.add(request.id)
+
+
+def announce_endings(tab: Session, project: AppProject) -> None:
+    status = training(project).status()
+    if status and status.outcome == "running":
+        tab.watched_jobs.add(status.id)
+    elif status and status.id in tab.watched_jobs:
+        tab.watched_jobs.remove(status.id)
+        tab.say(status.message or "Cancelled. Nothing has changed.", status.outcome == "failed")
+
+
+def progress(job: Job) -> bool:
+    """Show a live bar if the job runs, and say so. When it ends, the screen is drawn again."""
+    if running := job.running():
+        _live_bar(job)
+    return running
+
+
+def failure(job: Job) -> None:
+    if (status := job.status()) and status.outcome == "failed":
+        say(status.message, "error")
+
+
+@st.fragment(run_every=0.5)
+def _live_bar(job: Job) -> None:
+    status = job.status()
+    if status is None or status.outcome != "running":
+        st.rerun()
+    text = f"{status.stage}…"
+    if status.total:
+        text = f"{status.stage}: {status.done:,} of {status.total:,}"
+    if status.seconds_left:
+        text += f", about {duration(status.seconds_left)} left"
+    with st.container(border=True, horizontal=True, vertical_alignment="center", gap="medium"):
+        value = f'value="{status.done}" max="{status.total}"' if status.total else ""
+        st.html(f'<label class="ncd-job">{escape(text)}<progress {value}></progress></label>')
+        st.button("Cancel", key=f"cancel-{job.kind}", on_click=job.cancel)

@@ -1,0 +1,36 @@
+"""The screens, and moving between them."""
+
+from typing import NoReturn
+
+import streamlit as st
+
+from ncdcore.locations import APP_FOLDER
+
+_ICONS = {
+    "start": "folder_open",
+    "clusters": "dashboard",
+    "cluster": "grid_on",
+    "map": "scatter_plot",
+    "train": "model_training",
+    "export": "download",
+}
+
+
+def screens() -> dict[str, st.Page]:
+    return {
+        name: st.Page(
+            APP_FOLDER / "pages" / f"{name}.py",
+            title=name.capitalize(),
+            icon=f":material/{icon}:",
+            default=name == "start",
+        )
+        for name, icon in _ICONS.items()
+    }
+
+
+def go(screen: str) -> NoReturn:
+    st.switch_page(screens()[screen])
+
+
+def link(screen: str, label: str) -> None:
+    st.page_link(screens()[screen], label=label, icon=":material/arrow_forward:")

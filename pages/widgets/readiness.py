@@ -1,0 +1,43 @@
+"""What a screen shows in place of itself until there are categories."""
+
+import streamlit as st
+
+from ncdcore.project import AppProject
+from ncdcore.settings import Settings
+from ncdcore.text import counted
+from pages.widgets import jobs
+from pages.widgets.navigation import link
+from pages.widgets.session import session
+from pages.widgets.settings_form import settings_form
+from pages.widgets.text import say, showing_errors
+
+
+def ready_project() -> AppProject:
+    """Return the open project if it has categories; if not, say what to do, and stop."""
+    project = session().project
+    if project is None:
+        st.title("No project is open")
+        link("start", "Choose your images, or try the sample")
+        st.stop()
+    if project.view().state.run is not None:
+        return project
+    job, images = jobs.training(project), len(project.collection().images)
+    if job.running():
+        st.title(f"Finding the categories in {counted(images, 'image')}")
+        say(
+            "Each image is looked at once, and remembered. The first time, the model is also "
+            "downloaded. You can reload or close this page: the work carries on.",
+            "muted",
+        )
+        st.stop()
+    st.title("The categories have not been found yet")
+    jobs.failure(job)
+    say("Images that were looked at already are remembered, so no work is lost.", "muted")
+    request = job.request()
+    with showing_errors():
+        with st.expander("Settings"):
+            chosen = settings_form(Settings(**(request.arguments if request else {})), images)
+        st.button(
+            "Find the categories", type="primary", on_click=jobs.start, args=[job], kwargs=chosen
+        )
+    st.stop()

@@ -1,0 +1,73 @@
+"""What the server offers beside Streamlit: images by id, and the components' code."""
+
+import secrets
+from collections.abc import Awaitable, Callable
+from importlib.resources import files
+
+from starlette.middleware import Middleware
+from starlette.middleware.base import BaseHTTPMiddleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from ncdcore.errors import CuratorError
+from ncdcore.images.files import ImageFile
+from ncdcore.images.thumbnails import large_view, thumbnail
+from ncdcore.locations import ASSETS
+from ncdcore.project import AppProject
+
+# New at each start: another site cannot guess it, and a browser never holds stale code.
+BASE = f"/ncd/{secrets.token_urlsafe(16)}"
+OWN_HOST_ONLY = (
+    "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'"
+)
+
+_served: dict[str, AppProject] = {}
+
+
+def images_url(project: AppProject) -> str:
+    """Where the project's images are served: append /ID, /ID/large or /ID/path."""
+    key = str(id(project))
+    _served[key] = project
+    return f"{BASE}/images/{key}"
+
+
+def _image(request: Request) -> Response:
+    project, number = _served.get(request.path_params["key"]), request.path_params["image"]
+    if project is None or number >= len(project.collection().images):
+        return Response(status_code=404)
+    image, form = project.collection().images[number], request.path_params.get("form")
+    if form == "path":
+        return Response(image.path, media_type="text/plain")
+    try:
+        jpeg = (large_view if form == "large" else thumbnail)(ImageFile(image.file, image.hash))
+    except CuratorError as error:
+        return Response(str(error), status_code=404, media_type="text/plain")
+    return Response(
+        jpeg, media_type="image/jpeg", headers={"Cache-Control": "private, max-age=86400"}
+    )
+
+
+def _plotly(request: Request) -> Response:
+    return FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"))
+
+
+async def _confine(request: Request, respond: Callable[[Request], Awaitable[Response]]) -> Response:
+    response = await respond(request)
+    response.headers["Content-Security-Policy"] = OWN_HOST_ONLY
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    return response
+
+
+ROUTES = [
+    Route(BASE + "/images/{key}/{image:int}", _image),
+    Route(BASE + "/images/{key}/{image:int}/{form}", _image),
+    Route(BASE + "/js/plotly.js", _plotly),
+    Mount(BASE + "/js", StaticFiles(directory=ASSETS / "js")),
+]
+MIDDLEWARE = [
+    Middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"]),
+    Middleware(BaseHTTPMiddleware, dispatch=_confine),
+]

@@ -1,0 +1,69 @@
+"""What one browser tab is looking at. Nothing here is a decision: those are in the project."""
+
+import hashlib
+import os
+import threading
+import uuid
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import streamlit as st
+
+from ncdcore.library import recent_projects, remember
+from ncdcore.project import AppProject
+
+
+@dataclass(frozen=True)
+class Message:
+    text: str
+    error: bool = False
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+
+@dataclass
+class Session:
+    project: AppProject | None = None
+    category: int | None = None  # on the Cluster screen
+    split_groups: int = 0  # above 0 while a split is previewed
+    lasso: np.ndarray = field(default_factory=lambda: np.empty(0, int))
+    lasso_id: str = ""
+    destination: str | None = None  # a screen to go to at the next chance
+    messages: list[Message] = field(default_factory=list)
+    watched_jobs: set[str] = field(default_factory=set)  # seen running; their end is announced
+    handled: list[str] = field(default_factory=list)  # ids of the browser's actions, in order
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    # An interrupted script run may still be finishing while the next one starts.
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def say(self, text: str, error: bool = False) -> None:
+        if text:
+            self.messages = [*self.messages[-2:], Message(text, error)]
+
+
+def session() -> Session:
+    current: Session = st.session_state.setdefault("session", Session())
+    return current
+
+
+def project_key(folder: Path) -> str:
+    """Names a project in the address bar, so that a reload comes back to it."""
+    return hashlib.sha256(os.fsencode(folder)).hexdigest()[:10]
+
+
+def open_project(folder: Path) -> None:
+    project = _shared_project(folder)
+    remember(project.folder)
+    st.session_state["session"] = Session(project)
+
+
+def requested_project() -> Path | None:
+    """For a new tab: the project in the address, or the one that the app was started with."""
+    key = st.query_params.get("project")
+    started_with = Path(os.environ["NCD_PROJECT"]) if os.environ.get("NCD_PROJECT") else None
+    return next((f for f in recent_projects() if project_key(f) == key), started_with)
+
+
+@st.cache_resource(show_spinner=False, validate=lambda project: project.is_current())
+def _shared_project(folder: Path) -> AppProject:
+    return AppProject(folder)

@@ -1,0 +1,101 @@
+"""The choices behind a run. The defaults are meant to be left alone."""
+
+from dataclasses import Field, asdict, fields
+from typing import Any, Literal, get_args, get_origin, get_type_hints
+
+import streamlit as st
+
+from ncdcore.methods.registry import METHODS, Method
+from ncdcore.settings import DEFAULT_BACKBONE, Settings
+from pages.widgets.text import duration, say
+
+# Each backbone's time against the default's, as measured on a CPU.
+BACKBONES = {
+    DEFAULT_BACKBONE: ("quick", 1.0),
+    "google/siglip-base-patch16-224": ("slower, more accurate", 3.5),
+    "timm/resnet50.a1_in1k": ("a convolutional network", 1.2),
+}
+LAPTOP_IMAGES_A_SECOND = 28  # The default backbone on two cores with bf16.
+
+
+def settings_form(current: Settings, images: int) -> dict[str, Any]:
+    """Return the arguments for `discover` or `retrain`. Bad ones raise a CuratorError."""
+    left, right = st.columns(2, gap="large")
+    with left:
+        name = st.radio(
+            "Method",
+            list(METHODS),
+            index=list(METHODS).index(current.method),
+            captions=[method.summary for method in METHODS.values()],
+        )
+        count = st.number_input(
+            "Number of new categories", 0, 10_000, None, placeholder="Estimated if left empty"
+        )
+        only_new = st.checkbox("No unlabelled image is of a known class", current.only_new)
+    with right:
+        backbone = _backbone(current.backbone, images)
+        device = st.selectbox("Device", ["auto", "cpu", "cuda", "mps"])
+        seed = st.number_input("Seed", 0, 2**32 - 1, current.seed)
+    method = METHODS[name]
+    options = _options(method, current.options if name == current.method else {})
+    settings = Settings(name, backbone, count, only_new, device, seed, options)
+    if method.trains:
+        with st.spinner("Estimating the time…"):
+            seconds = _estimate(name, images, options, device)
+        say(f"Training will take about {duration(seconds)} on this machine.", "info")
+    return asdict(settings)
+
+
+def _backbone(current: str, images: int) -> str:
+    choices = list(dict.fromkeys([*BACKBONES, current]))
+    backbone = st.selectbox(
+        "Backbone",
+        choices,
+        choices.index(current),
+        accept_new_options=True,
+        help="The pretrained model that looks at the images. Type the name of any timm or "
+        "transformers vision model, or the path of its folder.",
+    )
+    if backbone in BACKBONES:
+        trait, cost = BACKBONES[backbone]
+        wait = duration(images * cost / LAPTOP_IMAGES_A_SECOND)
+        say(f"{trait.capitalize()}: about {wait} on a laptop, the first time only.", "muted")
+    return backbone or current
+
+
+def _options(method: Method, current: Any) -> dict[str, Any]:
+    """One control for each field of the method's options."""
+    defaults, hints = method.options_type(**current), get_type_hints(method.options_type)
+    columns = st.columns(4) if hints else []
+    chosen = {}
+    for position, option in enumerate(fields(defaults)):
+        with columns[position % len(columns)]:
+            value = getattr(defaults, option.name)
+            chosen[option.name] = _control(method, option, hints[option.name], value)
+    return chosen
+
+
+def _control(method: Method, option: Field[Any], hint: Any, value: Any) -> Any:
+    optional = type(None) in get_args(hint)
+    kind = get_args(hint)[0] if optional else hint
+    label = option.name.replace("_", " ").capitalize()
+    common: dict[str, Any] = {
+        "key": f"{method.name}-{option.name}",
+        "help": option.metadata["help"],
+    }
+    if kind is bool or get_origin(kind) is Literal:
+        choices = [*([None] if optional else []), *(get_args(kind) or (True, False))]
+        words = {None: "automatic", True: "on", False: "off"}
+        return st.selectbox(
+            label, choices, choices.index(value), lambda c: words.get(c, str(c)), **common
+        )
+    step, form = (1, "%d") if kind is int else (0.001, "%g")
+    value = None if value is None else kind(value)
+    return st.number_input(
+        label, value=value, step=step, format=form, placeholder="automatic", **common
+    )
+
+
+@st.cache_data(show_spinner=False)
+def _estimate(method: str, images: int, options: dict[str, Any], device: str) -> float:
+    return METHODS[method].estimate_seconds(images, options, device)

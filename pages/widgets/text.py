@@ -1,0 +1,33 @@
+"""Show text that may hold users' names and paths. Streamlit would read it as Markdown."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from html import escape
+from typing import Literal
+
+import streamlit as st
+
+from ncdcore.errors import CuratorError
+
+Tone = Literal["plain", "muted", "info", "success", "warning", "error"]
+
+
+def say(text: str, tone: Tone = "plain") -> None:
+    role = ' role="alert"' if tone == "error" else ""
+    st.html(f'<p class="ncd-text {tone}"{role}>{escape(text)}</p>')
+
+
+@contextmanager
+def showing_errors() -> Iterator[None]:
+    try:
+        yield
+    except CuratorError as error:
+        say(str(error), "error")
+    except OSError as error:
+        say(f"{error}. Check the path, its permissions and the room on the disk.", "error")
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(1, round(seconds))} s"
+    return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"
