@@ -74,7 +74,7 @@ def discover(
     chosen = _given(method=method, backbone=backbone, device=device, seed=seed)
     settings = Settings(
         new_classes=new_classes, only_new=only_new, options=_options(epochs, set_), **chosen
-    )
+    ).checked()
     with AppProject.create(project, images, labels) as made:
         try:
             with progress_bar() as report:
@@ -150,6 +150,20 @@ def export(
             report=report,
         )
     stdout.print(f"Wrote {counted(written, 'image')} to {out}")
+
+
+@app.command()
+def evaluate(
+    folder: ProjectFolder,
+    truth: Annotated[Path, Option(help="A table of path and true label.")],
+) -> None:
+    """Score the labels against the truth, in percent. Given labels are not scored."""
+    from ncdcore.project import Project
+
+    with Project(folder) as project:
+        scores = project.evaluate(truth)
+    for name, value in scores.items():
+        stdout.print(f"{name:<16}{'undefined' if value is None else value}")
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ncdcore import projection, training
+from ncdcore import evaluation, projection, training
 from ncdcore.curation import edits, ordering
 from ncdcore.curation.decisions import Decision, Kind
 from ncdcore.curation.view import Category, View
@@ -218,6 +218,12 @@ class Project:
         rows = dataset_rows(view, images, chosen)
         return write_dataset(rows, Path(out).expanduser().resolve(), format, protected, report)
 
+    def evaluate(self, truth: str | Path) -> dict[str, float | None]:
+        """Score the labels against a table of true ones. Nothing is learned from it."""
+        view = self._view()
+        embedding = self._ledger.run_of(view).embedding()
+        return evaluation.evaluate(view, self._collection().images, embedding, Path(truth))
+
     def _decide(self, decide: Callable[[View], Decision], decision_id: str | None) -> str:
         self._ledger.run_of(self._view())
         return self._ledger.record(decide, decision_id)
@@ -247,6 +253,9 @@ class AppProject(Project):
 
     def saved_map(self, layout: str) -> np.ndarray | None:
         return projection.saved_map(self.folder, self.current_run(), layout)
+
+    def history(self) -> list[Decision]:
+        return list(self._ledger.history().entries)
 
     def decisions_since_run(self) -> int:
         kinds = [decision.kind for decision in self._ledger.history().in_force]

@@ -74,9 +74,10 @@ def _fit(vectors: np.ndarray, layout: str, start: np.ndarray | None) -> np.ndarr
     if layout == "tsne":
         from sklearn.manifold import TSNE
 
-        init = "pca" if start is None else start * 1e-4  # The scale of t-SNE's own start.
-        perplexity = min(30, (len(vectors) - 1) / 3)
-        return TSNE(perplexity=perplexity, init=init, random_state=0).fit_transform(vectors)
+        tsne = TSNE(perplexity=min(30, (len(vectors) - 1) / 3), random_state=0)
+        if start is not None:  # Begin at the spread of a finished map, and keep its order.
+            tsne.set_params(init=start * np.sqrt(len(vectors)) / 2, early_exaggeration=1)
+        return tsne.fit_transform(vectors)
     with warnings.catch_warnings(action="ignore"):  # About threads, and absent optional extras.
         from umap import UMAP
 

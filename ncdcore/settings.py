@@ -1,7 +1,7 @@
 """The choices behind one run. They are saved with it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,8 @@ class Settings:
     seed: int = 0
     options: Mapping[str, Any] = field(default_factory=dict)  # the method's own
 
-    def __post_init__(self) -> None:
+    def checked(self) -> "Settings":
+        """Refuse what cannot work. Saved runs are never checked: they must always open."""
         if self.new_classes is not None and self.new_classes < int(self.only_new):
             raise CuratorError(
                 f"The number of new categories must be {int(self.only_new)} or more, "
@@ -30,9 +31,9 @@ class Settings:
             raise CuratorError(f"The seed must be from 0 to {2**32 - 1}, not {self.seed}.")
         if not self.backbone.strip():
             raise CuratorError(f"The backbone needs a name, such as {DEFAULT_BACKBONE}.")
-        if (folder := Path(self.backbone).expanduser()).is_dir():
-            object.__setattr__(self, "backbone", str(folder.resolve()))
-        object.__setattr__(self, "options", _typed_options(self.method, self.options))
+        folder = Path(self.backbone).expanduser()
+        backbone = str(folder.resolve()) if folder.is_dir() else self.backbone.strip()
+        return replace(self, backbone=backbone, options=_typed_options(self.method, self.options))
 
 
 def _typed_options(method: str, options: Mapping[str, Any]) -> dict[str, Any]:

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 def train(ledger: Ledger, settings: Settings, report: Report) -> Run:
     folder, started = ledger.db.folder, time.monotonic()
+    settings = settings.checked()
     method = find_method(settings.method)
     with _only_run(folder):
         features = project_features(ledger, settings, report)

@@ -22,13 +22,11 @@ with st.container(horizontal=True, vertical_alignment="center"):
     if run.settings.method == "auto":
         step = max(1, unnamed // 5)
         for label, change, possible in (("Fewer", -step, unnamed > 0), ("More", step, True)):
-            st.button(
+            jobs.button(
                 f"{label} clusters",
+                job,
+                {"new_classes": len(new) + change} if possible else None,
                 help="Regroups the unnamed clusters only. Undo takes it back.",
-                disabled=not possible or job.running(),
-                on_click=jobs.start,
-                args=[job],
-                kwargs={"new_classes": len(new) + change},
             )
 
 advice = "Type a name under each cluster that makes sense, and open one to check its images."

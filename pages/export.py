@@ -46,14 +46,10 @@ with choices:
     suggested = Path.home() / f"{project.folder.name}-dataset{'.csv' if form == 'csv' else ''}"
     out = typed_path(st.text_input("Write to", str(suggested), key=f"out-{form}"))
     with st.container(horizontal=True):
-        st.button(
-            "Write",
-            type="primary",
-            icon=":material/save:",
-            disabled=not len(ids) or out is None or job.running(),
-            on_click=jobs.start,
-            args=[job],
-            kwargs={"out": str(out), "format": form, **asdict(selection)},
+        arguments = {"out": str(out), "format": form, **asdict(selection)}
+        possible = len(ids) and out
+        jobs.button(
+            "Write", job, arguments if possible else None, type="primary", icon=":material/save:"
         )
         downloads.button(project, form, selection, len(ids))
     if not jobs.progress(job) and (status := job.status()) and status.message:

@@ -27,15 +27,8 @@ say(
 chosen = None
 with st.expander("Settings"), showing_errors():
     chosen = settings_form(run.settings, len(view.state.category))
-heading.button(
-    "Retrain",
-    type="primary",
-    icon=":material/refresh:",
-    disabled=job.running() or chosen is None,
-    on_click=jobs.start,
-    args=[job],
-    kwargs=chosen,
-)
+with heading:
+    jobs.button("Retrain", job, chosen, type="primary", icon=":material/refresh:")
 
 with st.container():
     jobs.failure(job)

@@ -50,11 +50,11 @@ export function pickCategory(root, title, categories, onPick, creates = false) {
     const rank = ({ label }) => (fold(label) === typed ? 0 : fold(label).startsWith(typed) ? 1 : 2);
     const matches = categories.filter(({ label }) => fold(label).includes(typed)).sort((a, b) => rank(a) - rank(b));
     options = matches.map((c) => ({ value: c.id, parts: [dot(c.colour), h("span", {}, c.label), h("small", {}, counted(c.size, "image"))] }));
-    if (creates && !typed) options.push({ value: null, parts: ["＋ A new category, to name later"] });
+    if (creates && !typed) options.push({ value: null, parts: ["+ A new category, to name later"] });
     if (creates && typed && !matches.some((c) => rank(c) === 0)) {
       // Enter completes a name that has been begun, but "cat" never lands in "bobcat".
       const begun = matches.filter((c) => rank(c) === 1).length;
-      options.splice(begun, 0, { value: input.value, parts: [`＋ New category “${input.value.trim()}”`] });
+      options.splice(begun, 0, { value: input.value, parts: [`+ New category “${input.value.trim()}”`] });
     }
     list.replaceChildren(...options.map((o) => h("div", { role: "option", onclick: () => pick(o) }, ...o.parts)));
     highlight(0);

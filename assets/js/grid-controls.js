@@ -1,7 +1,7 @@
 // The bars above and below a grid, and its keys.
 
 import { openDialog } from "./dialogs.js";
-import { button, counted, h } from "./dom.js";
+import { button, h } from "./dom.js";
 import { DISCARDED, UNSORTED } from "./items.js";
 
 const HELP = [
@@ -93,7 +93,7 @@ export class Controls {
       choice(grid, "order", { typical: "Typical first", doubtful: "Doubtful first" }),
       choice(grid, "filter", { all: "All", unconfirmed: "Unconfirmed" }),
       choice(grid, "size", { small: "S", medium: "M", large: "L" }),
-      button("Keys", keys["?"], { key: "?" }),
+      button("Keys", keys["?"], { key: "?", style: "plain.help" }),
     );
     this.views = h("div.bar", {}, views, h("span.row", {}, this.range, h("span.joined", {}, this.previous, this.next)));
   }
@@ -110,7 +110,7 @@ export class Controls {
     confirm.hidden = reject.hidden = home === UNSORTED || home === DISCARDED;
     discard.hidden = home === DISCARDED;
     restore.hidden = home !== DISCARDED;
-    this.range.textContent = items.length ? `${first + 1}–${first + shown.length} of ${counted(items.length, "image")}` : "";
+    this.range.textContent = items.length ? `${first + 1}–${first + shown.length} of ${items.length.toLocaleString("en")}` : "";
     this.previous.disabled = !first;
     this.next.disabled = first + shown.length >= items.length;
   }

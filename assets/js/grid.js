@@ -3,7 +3,7 @@
 import { pickCategory } from "./dialogs.js";
 import { arrange, component, counted, dot, h, picture } from "./dom.js";
 import { Controls, keyActions, preferences } from "./grid-controls.js";
-import { DISCARDED, PREDICTED, UNSORTED, anticipateItems, categoryOf, standing } from "./items.js";
+import { DISCARDED, GIVEN, PREDICTED, UNSORTED, anticipateItems, categoryOf, standing } from "./items.js";
 import { onKey } from "./keys.js";
 import { anticipate } from "./naming.js";
 import { after, send } from "./outbox.js";
@@ -50,6 +50,7 @@ class Grid {
     const { home, handled } = this.data;
     const all = anticipateItems(this.data, after(handled));
     if (preferences.order === "doubtful") all.sort((a, b) => a.source - b.source || a.confidence - b.confidence);
+    else all.sort((a, b) => (a.source === GIVEN) - (b.source === GIVEN)); // Given labels need no checking.
     for (const { id } of all) if (!this.ranks.has(id)) this.ranks.set(id, this.ranks.size);
     this.members = all.filter((item) => (home === DISCARDED ? item.discarded : !item.discarded && (home ?? item.category) === item.category));
     this.items = this.members

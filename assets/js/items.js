@@ -20,6 +20,7 @@ export function anticipateItems(data, waiting) {
       discard: { discarded: true },
       restore: { discarded: false },
     }[type];
+    for (const id of type === "split" ? details.groups.slice(1).flat() : []) if (byId.has(id)) byId.get(id).category = null;
     for (const id of details.images ?? []) if (byId.has(id)) Object.assign(byId.get(id), effect);
   }
   return items;

@@ -37,4 +37,4 @@ window.addEventListener("keydown", dispatch, true);
 // A clicked button must not keep the focus, or the next Enter would press it again.
 window.addEventListener("click", (event) => {
   if (event.detail) event.target.closest?.(".ncd button, header a")?.blur();
-});
+}, true);

@@ -5,18 +5,18 @@ import { button, counted, h, picture } from "./dom.js";
 import { send } from "./outbox.js";
 
 const COUNTS = [2, 3, 4, 5, 6];
-const SHOWN = 20;
+const ROW = 12;
 
 // From the most typical image of a group to the least.
-function spread(ids) {
-  const step = Math.max(1, ids.length / SHOWN);
-  return Array.from({ length: Math.min(SHOWN, ids.length) }, (_, i) => ids[Math.floor(i * step)]);
+function spread(ids, count) {
+  const step = Math.max(1, ids.length / count);
+  return Array.from({ length: Math.min(count, ids.length) }, (_, i) => ids[Math.floor(i * step)]);
 }
 
 export class SplitPreview {
   body = h("div.groups");
   choices = COUNTS.map((count) => button(`${count}`, () => this.request(count), { ariaLabel: `${count} groups` }));
-  accept = button("Split", () => this.dialog.close("split"), { style: "primary" });
+  accept = button("Split", () => this.split(), { style: "primary" });
 
   constructor(root, category, images) {
     Object.assign(this, { category, images });
@@ -29,11 +29,13 @@ export class SplitPreview {
       h("footer", {}, h("span.muted", {}, "Given and confirmed images stay."), button("Cancel", () => this.dialog.close()), this.accept),
     );
     this.dialog.classList.add("wide");
-    this.dialog.addEventListener("close", () => {
-      if (this.dialog.returnValue) send("split", { category: category.id, groups: this.groups });
-      else send("preview", { groups: 0 });
-    });
+    this.dialog.addEventListener("close", () => send("preview", { groups: 0 }));
     this.request(COUNTS[0]);
+  }
+
+  split() {
+    send("split", { category: this.category.id, groups: this.groups });
+    this.dialog.close();
   }
 
   request(count) {
@@ -49,7 +51,7 @@ export class SplitPreview {
     if (!groups) return this.body.replaceChildren(h("p.empty", {}, error));
     const rows = groups.map((ids, i) => {
       const title = h("strong", {}, i ? "Becomes a new cluster" : `Stays in ${this.category.label}`);
-      const strip = h("div.strip", {}, ...spread(ids).map((id) => picture(this.images, id)));
+      const strip = h("div.strip", {}, ...spread(ids, groups.length > 3 ? ROW : 2 * ROW).map((id) => picture(this.images, id)));
       return h("section", {}, h("div.row", {}, title, h("span.muted", {}, counted(ids.length, "image"))), strip);
     });
     this.body.replaceChildren(...rows);

@@ -80,12 +80,10 @@ def identify(
 def decided_since(then: State, now: State, proposal: Proposal) -> np.ndarray:
     """The images that a proposal made `then` must leave alone, not knowing what followed."""
     decided = (then.source != now.source) | (then.part_categories() != now.part_categories())
+    decided |= then.discarded & ~now.discarded
+    gone = list(then.lasting - now.lasting)  # A proposal must not bring these back.
     if then.run == now.run:
         decided |= then.category != now.category
-    decided |= then.discarded & ~now.discarded
-    decided |= np.isin(proposal.category, list(then.lasting - now.lasting))
-    # A category that was emptied meanwhile would otherwise come back.
-    decided |= np.isin(proposal.category, np.setdiff1d(then.category, now.category)) & (
-        then.run == now.run is not None
-    )
+        gone += np.setdiff1d(then.category, [UNSORTED, *np.unique(now.category)]).tolist()
+    decided |= np.isin(proposal.category, gone)
     return np.flatnonzero(decided)

@@ -1,6 +1,7 @@
 """What a project looks like at one moment: what is shown, and what is exported."""
 
 import colorsys
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -29,8 +30,10 @@ class Category:
 
 def category_colour(category: int) -> str:
     """Golden-angle hues at three lightnesses, all visible on light and on dark."""
-    lightness = (0.5, 0.62, 0.42)[category % 3]
-    channels = colorsys.hls_to_rgb((0.2 + category * 0.381966) % 1, lightness, 0.66)
+    hue = (0.2 + category * 0.381966) % 1
+    # Blue looks darker than yellow at the same lightness, so it is lifted.
+    lightness = (0.5, 0.6, 0.42)[category % 3] + 0.1 * math.cos(math.tau * (hue - 0.7))
+    channels = colorsys.hls_to_rgb(hue, lightness, 0.68)
     return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)
 
 

@@ -13,7 +13,7 @@ from ncdcore.export.rows import Row
 from ncdcore.export.table import COLUMNS, cells, csv_bytes
 from ncdcore.images.decode import is_plain, load_image
 from ncdcore.progress import Progress, Report
-from ncdcore.text import unguard_cell
+from ncdcore.text import guard_cell
 
 MANIFEST = "manifest.csv"
 LOADABLE = frozenset({".jpg", ".jpeg", ".png", ".ppm", ".pgm", ".bmp", ".tif", ".tiff", ".webp"})
@@ -48,7 +48,9 @@ def _fill(folder: Path, rows: Sequence[Row], report: Report) -> None:
     for done, row in enumerate(rows, 1):
         places[row.label].mkdir(parents=True, exist_ok=True)
         copy = _copy(Path(row.root, row.path), places[row.label], files[row.label])
-        manifest.append([copy.relative_to(folder).as_posix(), *cells(row)])
+        file = copy.relative_to(folder).as_posix()
+        # With ./ in front, a path that looks like a formula needs no guard, and stays a path.
+        manifest.append([file if guard_cell(file) == file else f"./{file}", *cells(row)])
         report(Progress("Copying the images", done, len(rows)))
     (folder / MANIFEST).write_bytes(csv_bytes(("file", *COLUMNS), manifest))
 
@@ -75,5 +77,5 @@ def _is_export(folder: Path) -> bool:
         return folder.is_dir() and not files
     with (folder / MANIFEST).open(newline="", encoding="utf-8", errors="replace") as file:
         header, *listed = list(csv.reader(file)) or [[]]
-    written = {folder / unguard_cell(row[0]) for row in listed if row}
+    written = {folder / row[0] for row in listed if row}
     return header == ["file", *COLUMNS] and files <= written | {folder / MANIFEST}

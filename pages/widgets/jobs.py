@@ -16,6 +16,17 @@ def training(project: AppProject) -> Job:
     return Job(project.folder, "train")
 
 
+def button(label: str, job: Job, arguments: dict[str, Any] | None, **look: Any) -> None:
+    """Start the job when pressed. Without `arguments`, or while it runs, the button is off.
+
+    Not a callback: that would get the arguments from before a field that was edited just now.
+    """
+    pressed = st.button(label, disabled=arguments is None or job.running(), **look)
+    if pressed and arguments is not None:
+        start(job, **arguments)
+        st.rerun()
+
+
 def start(job: Job, **arguments: Any) -> None:
     try:
         job.start(**arguments)

@@ -37,7 +37,5 @@ def ready_project() -> AppProject:
     with showing_errors():
         with st.expander("Settings"):
             chosen = settings_form(Settings(**(request.arguments if request else {})), images)
-        st.button(
-            "Find the categories", type="primary", on_click=jobs.start, args=[job], kwargs=chosen
-        )
+        jobs.button("Find the categories", job, chosen, type="primary")
     st.stop()

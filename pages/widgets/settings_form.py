@@ -38,7 +38,7 @@ def settings_form(current: Settings, images: int) -> dict[str, Any]:
         seed = st.number_input("Seed", 0, 2**32 - 1, current.seed)
     method = METHODS[name]
     options = _options(method, current.options if name == current.method else {})
-    settings = Settings(name, backbone, count, only_new, device, seed, options)
+    settings = Settings(name, backbone, count, only_new, device, seed, options).checked()
     if method.trains:
         with st.spinner("Estimating the time…"):
             seconds = _estimate(name, images, options, device)

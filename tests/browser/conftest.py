@@ -1,0 +1,94 @@
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE = 180_000  # Milliseconds. A model or UMAP may be starting on a busy machine.
+
+
+class Server:
+    def __init__(self, data):
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.port = free.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.data, self.process = data, None
+
+    def ncd(self, *arguments):
+        self.run("ncd", *arguments, "--port", self.port, "--no-browser")
+
+    def run(self, program, *arguments):
+        self.process = subprocess.Popen(
+            [Path(sys.executable).with_name(program), *map(str, arguments)],
+            env={**os.environ, "NCD_DATA_DIR": str(self.data)},
+            cwd=self.data.parent,
+        )
+        while self.process.poll() is None:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
+                    return
+            time.sleep(0.1)
+        pytest.fail("The server did not start.")
+
+    def kill(self):
+        """Without warning, and with its jobs."""
+        if self.process and self.process.poll() is None:
+            for job in psutil.Process(self.process.pid).children(recursive=True):
+                job.kill()
+            self.process.kill()
+            self.process.wait()
+
+
+@pytest.fixture(scope="package")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        stop = pytest.fail if os.environ.get("NCD_REQUIRE_BROWSER") else pytest.skip
+        stop("The browser tests need Chromium on PATH: on Debian, run 'apt install chromium'.")
+    expect.set_options(timeout=PATIENCE // 3)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def server(browser, tmp_path):
+    server = Server(tmp_path / "data")
+    yield server
+    server.kill()
+
+
+@pytest.fixture
+def page(browser, server):
+    """A tab that fails the test on a script error, or on a request to another host."""
+    faults = []
+    with browser.new_context(
+        base_url=server.url, viewport={"width": 1440, "height": 900}
+    ) as context:
+        context.set_default_timeout(PATIENCE)
+        page = context.new_page()
+        own = (server.url, "blob:", "data:")
+        page.on(
+            "request", lambda request: request.url.startswith(own) or faults.append(request.url)
+        )
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        yield page
+        assert page.get_by_test_id("stException").all_inner_texts() == []
+    assert faults == []
+
+
+@pytest.fixture
+def app(page, server, project):
+    """The Clusters screen of the small project, whose map has been drawn already."""
+    project.map("tsne")
+    drawn = next(project.folder.glob("maps/*-tsne.npy"))
+    shutil.copy(drawn, str(drawn).replace("tsne", "umap"))  # Saves UMAP's long start in each test.
+    server.ncd("review", project.folder)
+    page.goto("/")
+    page.locator(".card").first.wait_for()
+    return page

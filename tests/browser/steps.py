@@ -1,0 +1,48 @@
+"""Things that a curator does, shared by the browser tests."""
+
+from playwright.sync_api import expect
+
+
+def go(page, screen):
+    page.get_by_test_id("stTopNavLink").filter(has=page.get_by_text(screen, exact=True)).click()
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def open_category(page, label):
+    button(page, f"Open {label}").click()
+    page.locator(".tile").first.wait_for()
+
+
+def name(page, label, text):
+    page.get_by_label(f"Name of {label}", exact=True).fill(text)
+    page.keyboard.press("Enter")
+
+
+def told(page, text):
+    expect(page.locator(".toast")).to_contain_text(text)
+
+
+def tile_ids(page, selector=".tile"):
+    return page.locator(selector).evaluate_all("tiles => tiles.map(tile => +tile.dataset.image)")
+
+
+def selected_ids(page):
+    return tile_ids(page, ".tile[aria-selected=true]")
+
+
+def point_of(page, label):
+    """The screen position of the point that carries a category's name on the map."""
+    box = page.locator(".annotation", has_text=label).bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2 + 18
+
+
+def lasso(page, x, y, radius=30):
+    page.mouse.move(x - radius, y - radius)
+    page.mouse.down()
+    for dx, dy in ((1, -1), (1, 1), (-1, 1), (-1, -0.9)):
+        page.mouse.move(x + dx * radius, y + dy * radius, steps=4)
+    page.mouse.up()
+    page.locator(".tile").first.wait_for()

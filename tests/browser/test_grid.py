@@ -1,0 +1,80 @@
+from playwright.sync_api import expect
+
+from tests.browser.steps import button, go, name, open_category, selected_ids, tile_ids, told
+
+
+def test_selecting_by_mouse_and_by_key(app, project):
+    project.merge(["new-01", "new-02", "new-03", "new-04", "new-05"], into="coat")
+    open_category(app, "coat")
+    shown = tile_ids(app)
+
+    app.locator(".tile").nth(1).click()
+    app.locator(".tile").nth(4).click(modifiers=["Shift"])
+    app.locator(".tile").nth(2).click()
+    assert selected_ids(app) == [shown[1], shown[3], shown[4]]
+    for key in ("Escape", "ArrowRight", "Shift+ArrowRight"):
+        app.keyboard.press(key)
+    assert selected_ids(app) == shown[:2]
+    app.keyboard.press("a")
+    assert selected_ids(app) == shown
+    app.keyboard.press("]")
+    assert set(tile_ids(app)).isdisjoint(shown)
+    app.keyboard.press("Shift+A")
+    expect(app.locator(".count")).to_have_text(f"{len(project.images('coat'))} selected")
+    app.locator(".tile").first.dblclick()
+    expect(app.locator("dialog")).to_contain_text(project.images()[tile_ids(app)[0]].path)
+
+
+def test_fifty_fast_keys_all_land_once_and_in_order(app, project):
+    project.merge(["new-01", "new-02", "new-03", "new-04", "new-05"], into="new-01")
+    open_category(app, "new-01")
+    shown, keys = tile_ids(app)[:50], "\nxd\nd" * 10
+
+    app.keyboard.press("ArrowRight")
+    app.keyboard.type(keys)
+    app.keyboard.press("Control+z")
+    told(app, "Undone")
+
+    kinds = {"\n": "confirm", "x": "reject", "d": "discard"}
+    expected = [(kinds[key], [image]) for key, image in zip(keys, shown, strict=True)]
+    logged = [(entry.kind, entry.images.tolist()) for entry in project.history()[2:]]
+    assert logged == [*expected, ("undo", [])]
+
+
+def test_a_name_that_exists_offers_a_merge(app, project):
+    name(app, "new-01", "Coat")
+    expect(app.locator("dialog")).to_contain_text("Merge new-01 into coat?")
+    app.keyboard.press("Enter")
+    told(app, "Merged new-01 into coat")
+    name(app, "coat", "jacket")
+    told(app, "Named coat")
+    assert "jacket" in [category.label for category in project.categories()]
+
+
+def test_splitting_by_selection_and_restoring_discards(app, project):
+    open_category(app, "new-01")
+    first, second = tile_ids(app)[:2]
+    app.locator(".tile").first.click()
+    app.keyboard.press("s")
+    app.locator(".tile").first.click()
+    button(app, "Discard").click()
+    told(app, "Discarded 1 image")
+    assert [row.id for row in project.images("new-06")] == [first]
+
+    go(app, "Clusters")
+    open_category(app, "Discarded")
+    app.keyboard.press("a")
+    button(app, "Restore").click()
+    told(app, "Restored 1 image")
+    assert second in [row.id for row in project.images("new-01")]
+
+
+def test_keys_pressed_while_the_server_is_down_land_when_it_is_back(app, server, project):
+    open_category(app, "new-01")
+    first = tile_ids(app)[0]
+    server.kill()
+    app.keyboard.press("ArrowRight")
+    app.keyboard.press("d")
+    server.ncd("review", project.folder)
+    told(app, "Discarded 1 image")
+    assert project.view().state.discarded.nonzero()[0].tolist() == [first]

@@ -1,0 +1,85 @@
+from pathlib import Path
+
+from playwright.sync_api import expect
+from torchvision.datasets import ImageFolder
+
+from ncdcore import Project
+from tests.browser.steps import button, go, lasso, name, open_category, point_of, tile_ids, told
+
+
+def members(project, category):
+    return {row.id for row in project.images(category)}
+
+
+def test_from_the_sample_to_a_dataset(page, server, tmp_path):
+    server.ncd("demo")
+    page.goto("/")
+    expect(page.locator(".ncd-job")).to_contain_text("of 1,200", timeout=180_000)
+    page.reload()
+    page.locator(".card").first.wait_for(timeout=600_000)
+    project = Project(server.data / "sample")
+
+    name(page, "new-01", "first")
+    told(page, "Named new-01")
+
+    merged = members(project, "new-02") | members(project, "new-03")
+    page.get_by_label("Select new-02").check()
+    page.get_by_label("Select new-03").check()
+    button(page, "Merge 2 into new-02").click()
+    told(page, "Merged new-03 into new-02")
+    assert members(project, "new-02") == merged
+
+    whole = members(project, "first")
+    open_category(page, "first")
+    button(page, "Split…").click()
+    expect(page.locator(".strip")).to_have_count(2)
+    button(page, "Split").click()
+    told(page, "Split first into 2")
+    offshoot = max(category.id for category in project.categories())
+    split_off = members(project, offshoot)
+    assert split_off == whole - members(project, "first")
+
+    go(page, "Map")
+    x, y = point_of(page, "new-04")
+    page.mouse.move(x, y, steps=3)
+    expect(page.locator(".tip img")).to_have_js_property("naturalWidth", 28)
+    lasso(page, x, y)
+    moved = tile_ids(page)[:5]
+    page.locator(".tile").nth(0).click()
+    page.locator(".tile").nth(4).click(modifiers=["Shift"])
+    page.keyboard.type("mlassoed\n")
+    told(page, "Moved 5 images to lassoed")
+
+    page.keyboard.type("ad")
+    told(page, "Discarded")
+    button(page, "Undo").click()
+    told(page, "Undone: Discarded")
+
+    go(page, "Train")
+    page.get_by_role("button", name="Retrain").click()
+    expect(page.get_by_role("heading", name="What changed")).to_be_visible()
+    decided = project.images()
+
+    server.kill()
+    server.ncd("demo")
+    page.goto("/")
+    for label in ("first", "lassoed"):
+        expect(page.get_by_label(f"Name of {label}")).to_have_value(label)
+    expect(page.get_by_label("Name of new-03")).to_have_count(0)
+    expect(button(page, "Undo")).to_have_attribute("title", "Retrained (run 2)")
+    project = Project(server.data / "sample")
+    assert project.images() == decided
+    assert {row.id for row in project.images("lassoed") if row.source == "confirmed"} == set(moved)
+    assert len(members(project, "new-02") & merged) > 0.9 * len(merged)
+    assert len(members(project, offshoot) & split_off) > 0.8 * len(split_off)
+
+    go(page, "Export")
+    page.get_by_text("Folders", exact=True).click()
+    expect(page.get_by_role("button", name="Download as zip")).to_be_visible()
+    page.get_by_label("Write to").fill(str(tmp_path / "dataset"))
+    page.get_by_role("button", name="Write").click()
+    expect(page.get_by_text("Wrote 1,200 images")).to_be_visible()
+    dataset = ImageFolder(tmp_path / "dataset")
+    loaded = {Path(file).name: dataset.classes[target] for file, target in dataset.samples}
+    assert loaded == {row.path: row.label for row in decided}
+    assert dataset[0][0].size == (28, 28)

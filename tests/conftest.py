@@ -1,0 +1,72 @@
+import csv
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_folders(tmp_path_factory):
+    """Keep the tests out of the user's own cache and projects."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NCD_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("NCD_DATA_DIR", str(tmp_path_factory.mktemp("data")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def small_sample(tmp_path_factory):
+    """The first 200 images of the demo, in images/, and their labels.csv."""
+    from ncdcore.images.archive import unpack
+    from ncdcore.locations import ASSETS
+
+    folder = tmp_path_factory.mktemp("sample")
+    unpack(ASSETS / "demo" / "fashion-sample.zip", folder)
+    for path in sorted((folder / "images").iterdir())[200:]:
+        path.unlink()
+    with (folder / "labels.csv").open(newline="") as file:
+        header, *rows = csv.reader(file)
+    rows = [row for row in rows if (folder / "images" / row[0]).exists()][:60]
+    with (folder / "labels.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([header, *rows])
+    return folder
+
+
+@pytest.fixture(scope="session")
+def discovered(small_sample, tmp_path_factory):
+    from ncdcore import Project
+
+    folder = tmp_path_factory.mktemp("discovered") / "project"
+    with Project.create(folder, small_sample / "images", small_sample / "labels.csv") as project:
+        project.discover(new_classes=5)
+    return folder
+
+
+@pytest.fixture
+def project(discovered, tmp_path):
+    """A copy of a project on the real model: five known classes, and new-01 to new-05."""
+    from ncdcore.project import AppProject
+
+    with AppProject(shutil.copytree(discovered, tmp_path / "project")) as opened:
+        yield opened
+
+
+@pytest.fixture
+def few_images(small_sample, tmp_path):
+    """Twelve images of the demo, in a folder that a test may change."""
+    folder = tmp_path / "images"
+    folder.mkdir()
+    for path in sorted((small_sample / "images").iterdir())[:12]:
+        shutil.copy(path, folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def ncd():
+    def run(*arguments):
+        command = [Path(sys.executable).with_name("ncd"), *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, text=True, timeout=600)
+
+    return run

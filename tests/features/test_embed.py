@@ -1,0 +1,106 @@
+import shutil
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from PIL import Image
+
+from ncdcore import CuratorError
+from ncdcore.features.backbone import load_backbone
+from ncdcore.features.device import choose_device
+from ncdcore.features.embed import embed
+from ncdcore.images.files import ImageFile, content_hash
+from ncdcore.methods.geometry import unit
+from ncdcore.settings import DEFAULT_BACKBONE
+
+CPU = torch.device("cpu")
+
+
+def files_in(folder, count=None):
+    return [ImageFile(path, content_hash(path)) for path in sorted(folder.iterdir())[:count]]
+
+
+def save_tiny_classifier(folder, seed):
+    torch.manual_seed(seed)
+    config = transformers.ViTConfig(
+        hidden_size=16, num_hidden_layers=1, num_attention_heads=1, image_size=32, patch_size=16
+    )
+    transformers.ViTForImageClassification(config).save_pretrained(folder)
+    transformers.ViTImageProcessor(size={"height": 32, "width": 32}).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+def test_features_agree_with_the_models_own_recipe(device, few_images):
+    if device == "cuda" and not torch.cuda.is_available():
+        pytest.skip("needs a CUDA device")
+    files = files_in(few_images, 3)
+    processor = transformers.AutoImageProcessor.from_pretrained(
+        DEFAULT_BACKBONE, do_center_crop=False, size={"height": 224, "width": 224}
+    )
+    inputs = processor(
+        [Image.open(file.path).convert("RGB") for file in files], return_tensors="pt"
+    )
+    with torch.no_grad():
+        expected = transformers.AutoModel.from_pretrained(DEFAULT_BACKBONE)(**inputs).pooler_output
+
+    features = embed(files, DEFAULT_BACKBONE, choose_device(device)).features
+
+    assert (unit(features) * unit(expected.numpy())).sum(1).min() > 0.99
+
+
+@pytest.mark.parametrize("name", ["timm/resnet18.a1_in1k", "resnet18"])
+def test_a_timm_model_loads_by_either_name(name):
+    backbone = load_backbone(name)
+    assert backbone(torch.rand(2, 3, backbone.size, backbone.size)).shape == (2, 512)
+
+
+def test_a_local_classifier_gives_the_same_features_at_each_load(tmp_path):
+    folder, images = save_tiny_classifier(tmp_path, 0), torch.rand(1, 3, 32, 32)
+    assert torch.equal(load_backbone(folder)(images), load_backbone(folder)(images))
+
+
+def test_an_overwritten_model_folder_does_not_reuse_the_cache(few_images, tmp_path):
+    first, second = (
+        embed(files_in(few_images), save_tiny_classifier(tmp_path / "model", seed), CPU).features
+        for seed in (1, 2)
+    )
+    assert not np.allclose(first, second)
+
+
+def test_interrupted_work_resumes_and_copies_are_not_embedded_again(small_sample, tmp_path):
+    model, files = (
+        save_tiny_classifier(tmp_path / "model", 3),
+        files_in(small_sample / "images", 40),
+    )
+
+    def interrupt(progress):
+        if progress.done:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        embed(files, model, CPU, interrupt)
+    resumed, again = [], []
+    features = embed(files, model, CPU, resumed.append).features
+    copies = files_in(shutil.copytree(small_sample / "images", tmp_path / "copy"), 40)
+
+    assert [progress.done for progress in resumed if progress.total] == [32, 40]
+    assert np.array_equal(embed(copies, model, CPU, again.append).features, features)
+    assert again == []
+
+
+def test_a_model_that_cannot_be_fetched_gives_the_remedy(monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    with pytest.raises(CuratorError, match=r"Cannot download.*give its folder"):
+        load_backbone("example/absent-model")
+
+
+def test_a_folder_without_a_vision_model_is_refused(tmp_path):
+    with pytest.raises(CuratorError, match=tmp_path.name):
+        load_backbone(str(tmp_path))
+
+
+def test_an_absent_device_lists_those_present():
+    with pytest.raises(CuratorError, match=r"no device 'cuda:99'.*cpu"):
+        choose_device("cuda:99")
