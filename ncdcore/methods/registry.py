@@ -36,7 +36,19 @@ class Method:
 
 METHODS = {
     method.name: method
-    for method in (Method("auto", "Takes seconds and needs no settings.", trains=False),)
+    for method in (
+        Method("auto", "Takes seconds and needs no settings.", trains=False),
+        Method(
+            "selflabel",
+            "Learns features for your images, also when the labelled ones look different.",
+            trains=True,
+        ),
+        Method(
+            "auxssl",
+            "Learns to sort the new images, from the backbone or from random weights.",
+            trains=True,
+        ),
+    )
 }
 
 

@@ -1,0 +1,143 @@
+"""Novel category learning with auxiliary self-supervision: it sorts only images that are new."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from ncdcore.methods.auxssl.model import PRETRAINED_LENGTH, ThreeHeads
+from ncdcore.methods.auxssl.options import Options
+from ncdcore.methods.auxssl.resnet import ResNet18
+from ncdcore.methods.auxssl.settings import Settings, phases, resolve
+from ncdcore.methods.auxssl.trainer import AuxTrainer
+from ncdcore.methods.geometry import group_means, unit
+from ncdcore.methods.interface import NONE, Problem, Result, Workspace
+from ncdcore.methods.training import cost
+from ncdcore.methods.training.encoders import centred, pretrained_encoder
+from ncdcore.methods.training.guidance import Guidance, allowed
+from ncdcore.methods.training.hardware import Hardware
+from ncdcore.methods.training.inputs import Framing, Inputs, PixelInputs
+from ncdcore.methods.training.loop import train
+from ncdcore.methods.training.survey import (
+    all_alike,
+    count_classes,
+    count_note,
+    survey,
+    untrained,
+    without_gaps,
+)
+
+OUT_OF_MEMORY = "Lower batch_size or image_size, or set network to last-blocks or adapter."
+
+
+@dataclass(frozen=True)
+class Outputs:
+    features: np.ndarray  # (N, d)
+    clusters: np.ndarray  # (N, new) probabilities from fc1, over the classes not ruled out
+    mixed: np.ndarray  # (N, known + new) probabilities from fc2
+
+
+def fit(problem: Problem, options: Options, workspace: Workspace) -> Result:
+    hardware = Hardware.named(workspace.device)
+    settings = resolve(options, len(problem.labels), hardware.device.type)
+    surveyed = survey(problem, workspace)
+    classes = count_classes(problem, surveyed)
+    guidance = Guidance.of(problem, classes)
+    new = _new_images(problem, surveyed, guidance)
+    if new.sum() < 2 or all_alike(problem):
+        return untrained(surveyed, "Fewer than two different unlabelled images look new")
+    rows = np.flatnonzero(new | (guidance.targets != NONE))
+    with hardware.training(problem.seed, OUT_OF_MEMORY):
+        model, inputs = _build(problem, surveyed, classes, settings, workspace, hardware)
+        trainer = AuxTrainer(model, inputs, rows, guidance, settings, phases(settings), hardware)
+        train(trainer, workspace, problem.seed)
+        outputs = _predict(trainer, inputs, guidance, workspace, hardware)
+    # The numbers of auto's free clusters mean nothing to the network.
+    kept = np.where(surveyed.assignment < problem.lasting, surveyed.assignment, NONE)
+    assignment = np.where(new, problem.known + outputs.clusters.argmax(1), kept)
+    novelty = outputs.mixed[:, problem.known :].sum(1).clip(0, 1)
+    return Result(
+        assignment=without_gaps(assignment, problem.lasting),
+        confidence=np.where(new, outputs.clusters.max(1), surveyed.confidence),
+        novelty=np.where(new, novelty, surveyed.novelty),
+        embedding=unit(outputs.features),
+        notes=count_note(problem, classes) + _notes(problem, new, settings),
+    )
+
+
+def estimate_seconds(images: int, options: Options, device: str) -> float:
+    hardware = Hardware.named(device)
+    settings = resolve(options, images, hardware.device.type)
+    batch_size = max(min(settings.batch_size, images), 1)
+    seconds = 0.0
+    for phase in phases(settings):
+        views = batch_size * (1 + 3 * bool(phase.rotation) + bool(phase.consistency))
+        if settings.network == "resnet18":
+            side = settings.image_size / settings.stem_stride
+            step = cost.resnet_step(views, settings.width, side, hardware)
+        else:
+            step = cost.pretrained_step(views, settings.network, hardware)
+        seconds += phase.epochs * (images // batch_size) * step
+    return seconds + cost.around_training(images, settings.network, hardware)
+
+
+def _new_images(problem: Problem, surveyed: Result, guidance: Guidance) -> np.ndarray:
+    """Return (N,) bool: unlabelled, of no known class by auto or a decision, and free to move."""
+    believed = np.where(guidance.targets != NONE, guidance.targets, surveyed.assignment)
+    of_known_class = (believed != NONE) & (believed < problem.known)
+    has_choice = ~guidance.ruled_out[:, problem.known :].all(1)
+    return (problem.labels == NONE) & ~of_known_class & has_choice
+
+
+def _build(
+    problem: Problem,
+    surveyed: Result,
+    classes: int,
+    settings: Settings,
+    workspace: Workspace,
+    hardware: Hardware,
+) -> tuple[ThreeHeads, Inputs]:
+    known, new = problem.known, classes - problem.known
+    if settings.network == "resnet18":
+        resnet = ResNet18(settings.width, settings.stem_stride)
+        framing = Framing.shifted(settings.image_size, settings.flip)
+        pixels = PixelInputs(len(problem.labels), framing, workspace, hardware)
+        return ThreeHeads(resnet, resnet.dimensions, known, new), pixels
+    encoder, inputs = pretrained_encoder(
+        settings.network, problem.features, settings.flip, workspace, hardware
+    )
+    model = ThreeHeads(encoder, problem.features.shape[1], known, new, PRETRAINED_LENGTH)
+    groups = np.where(surveyed.assignment < classes, surveyed.assignment, NONE)
+    centres = group_means(unit(centred(problem.features)), groups, classes)
+    model.start_from(torch.from_numpy(unit(centres)))
+    return model, inputs
+
+
+@torch.no_grad()
+def _predict(
+    trainer: AuxTrainer,
+    inputs: Inputs,
+    guidance: Guidance,
+    workspace: Workspace,
+    hardware: Hardware,
+) -> Outputs:
+    model, features = trainer.model, trainer.features(inputs, workspace.report)
+    ruled_out = hardware.send(guidance.ruled_out)
+    clusters = allowed(model.clusters(features), ruled_out[:, model.known :]).softmax(1)
+    mixed = allowed(model.mixed(features), ruled_out).softmax(1)
+    return Outputs(*(values.cpu().numpy() for values in (features, clusters, mixed)))
+
+
+def _notes(problem: Problem, new: np.ndarray, settings: Settings) -> tuple[str, ...]:
+    notes = []
+    if others := int(((problem.labels == NONE) & ~new).sum()):
+        notes.append(
+            f"This method sorts only new images. It trained on the {new.sum():,} that the method "
+            f"auto finds new; the other {others:,} unlabelled ones keep auto's category."
+        )
+    if settings.network == "adapter":
+        notes.append(
+            "An adapter was trained on the cached features, without the rotation task. "
+            "Choose another network to train on the images themselves."
+        )
+    return tuple(notes)

@@ -1,0 +1,102 @@
+"""What a user may set. None leaves a setting to the preset, the network and the device."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ncdcore.errors import CuratorError
+from ncdcore.methods.training.ranges import check_choices, check_range
+
+Network = Literal["adapter", "last-blocks", "backbone", "resnet18"]
+Preset = Literal["cifar10", "cifar100", "svhn", "small"]
+Variant = Literal[
+    "full",
+    "no-rotation",
+    "no-consistency",
+    "no-labelled-loss",
+    "no-pseudo-labels",
+    "no-pair-loss",
+    "cosine-pairs",
+    "rank-pairs",
+    "rotation-pretraining",
+]
+
+
+@dataclass(frozen=True)
+class Options:
+    epochs: int | None = field(default=None, metadata={"help": "Passes over the images."})
+    network: Network | None = field(
+        default=None,
+        metadata={
+            "help": "What learns: an adapter on the cached features (the default on a CPU), the "
+            "backbone's last blocks (on a GPU), all of it, or a ResNet-18 from random weights."
+        },
+    )
+    preset: Preset | None = field(
+        default=None,
+        metadata={
+            "help": "Train a ResNet-18 from random weights with the paper's settings for a data "
+            "set, or with 'small' ones for a CPU."
+        },
+    )
+    variant: Variant = field(
+        default="full",
+        metadata={"help": "One of the paper's ablations; 'no-rotation' suits top-down images."},
+    )
+    batch_size: int | None = field(default=None, metadata={"help": "Images in one step."})
+    learning_rate: float | None = field(
+        default=None, metadata={"help": "The rate at the start; it falls along a cosine."}
+    )
+    temperature: float | None = field(
+        default=None,
+        metadata={"help": "The width of an image's neighbourhood; 0 sets it from each batch."},
+    )
+    threshold: float | None = field(
+        default=None, metadata={"help": "Two images more alike than this are trained as a pair."}
+    )
+    rotation_weight: float | None = field(
+        default=None, metadata={"help": "The rotation task's share of the loss."}
+    )
+    consistency_weight: float | None = field(
+        default=None, metadata={"help": "How strongly two views of an image must agree."}
+    )
+    pseudo_label_weight: float | None = field(
+        default=None, metadata={"help": "How strongly the clusters train the classifier."}
+    )
+    flip: bool | None = field(
+        default=None, metadata={"help": "Mirror images at random; turn off for digits and text."}
+    )
+    width: int | None = field(
+        default=None, metadata={"help": "Channels in the ResNet-18's first stage."}
+    )
+    image_size: int | None = field(
+        default=None, metadata={"help": "The side in pixels at which the ResNet-18 sees images."}
+    )
+
+    def __post_init__(self) -> None:
+        check_choices(self)
+        check_range(self, "epochs", 1, 100_000)
+        check_range(self, "batch_size", 4, 4096)
+        check_range(self, "learning_rate", 1e-6, 10)
+        check_range(self, "temperature", 0, 100)
+        check_range(self, "threshold", 0, 1)
+        check_range(self, "rotation_weight", 0, 0.99)
+        check_range(self, "consistency_weight", 0, 1000)
+        check_range(self, "pseudo_label_weight", 0, 10)
+        check_range(self, "width", 4, 256)
+        check_range(self, "image_size", 16, 256)
+        if self.network not in (None, "resnet18"):
+            for name in ("preset", "width", "image_size"):
+                if getattr(self, name) is not None:
+                    raise CuratorError(
+                        f"{name} is for the network resnet18, but the network is {self.network}. "
+                        "Leave one of the two out."
+                    )
+        if self.variant == "rotation-pretraining" and self.network not in (None, "resnet18"):
+            raise CuratorError(
+                f"rotation-pretraining is for the network resnet18, but it is {self.network}."
+            )
+        if self.network == "adapter" and self.rotation_weight:
+            raise CuratorError(
+                "The adapter sees no pixels to rotate. Leave rotation_weight out, or choose "
+                "another network."
+            )

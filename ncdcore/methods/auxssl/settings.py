@@ -1,0 +1,116 @@
+"""Every setting of a run: the options laid over a preset."""
+
+import math
+from dataclasses import asdict, dataclass, replace
+from typing import Literal
+
+from ncdcore.methods.auxssl.options import Network, Options, Variant
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The defaults are the paper's for CIFAR-10."""
+
+    network: Network = "resnet18"
+    variant: Variant = "full"
+    epochs: int = 200
+    ramp_share: float = 50 / 200  # T of Eq. 11 over the epochs, so a shorter run keeps its shape
+    batch_size: int = 128
+    learning_rate: float = 0.05
+    temperature: float = 1.0  # T of Eq. 2; 0 sets it from each batch
+    threshold: float = 0.01  # tau of Eq. 5
+    rotation_weight: float = 0.8  # lambda_Rot of Eq. 10
+    consistency_weight: float = 5.0  # A_mse of Eq. 11
+    pseudo_label_weight: float = 0.05  # A_pl of Eq. 11
+    flip: bool = True
+    width: int = 64
+    image_size: int = 32
+    stem_stride: int = 1
+
+
+PRESETS = {
+    "cifar10": Settings(),
+    "cifar100": Settings(
+        epochs=400,
+        ramp_share=300 / 400,
+        batch_size=256,
+        learning_rate=0.1,
+        temperature=0.5,
+        consistency_weight=25,
+    ),
+    "svhn": Settings(ramp_share=80 / 200, consistency_weight=50, flip=False),
+    # A sixtieth of the arithmetic for each image.
+    "small": Settings(epochs=20, learning_rate=0.1, temperature=0, width=16, stem_stride=2),
+}
+# Pretrained features have no fixed scale, and need less of the rotation task to be general.
+PRETRAINED = Settings(temperature=0, rotation_weight=0.2)
+ADAPTER = replace(PRETRAINED, network="adapter", batch_size=256, rotation_weight=0)
+# From a pretrained start the epochs follow from the number of images.
+PRETRAINED_STEPS = 400
+FEWEST_EPOCHS = 5
+MOST_EPOCHS = 100
+COSINE_THRESHOLD = 0.9  # The paper gives none; its 0.01 would make every pair positive.
+
+
+def resolve(options: Options, images: int, device_type: str) -> Settings:
+    network = options.network or _default_network(options, device_type)
+    if network == "resnet18":
+        base = PRESETS[options.preset or ("cifar10" if device_type == "cuda" else "small")]
+    else:
+        base = ADAPTER if network == "adapter" else replace(PRETRAINED, network=network)
+        steps_per_epoch = max(images // (options.batch_size or base.batch_size), 1)
+        epochs = math.ceil(PRETRAINED_STEPS / steps_per_epoch)
+        base = replace(base, epochs=min(max(epochs, FEWEST_EPOCHS), MOST_EPOCHS))
+    if options.variant == "cosine-pairs":
+        base = replace(base, threshold=COSINE_THRESHOLD)
+    chosen = {name: value for name, value in asdict(options).items() if value is not None}
+    chosen.pop("preset", None)
+    return replace(base, **chosen)
+
+
+def _default_network(options: Options, device_type: str) -> Network:
+    from_scratch = options.preset or options.width or options.image_size
+    if from_scratch or options.variant == "rotation-pretraining":
+        return "resnet18"
+    return "last-blocks" if device_type == "cuda" or options.rotation_weight else "adapter"
+
+
+@dataclass(frozen=True)
+class Phase:
+    """A stretch of epochs with one objective and its own cosine schedule; a weight of 0 is off."""
+
+    epochs: int
+    pairs: float = 0
+    labelled: float = 0
+    pseudo_labels: float = 0
+    consistency: float = 0
+    rotation: float = 0
+    likeness: Literal["sne", "cosine", "rank"] = "sne"
+    early_layers_learn: bool = True
+
+
+def phases(settings: Settings) -> tuple[Phase, ...]:
+    """The variants of Table 5."""
+    full = Phase(
+        settings.epochs,
+        pairs=1,
+        labelled=1,
+        pseudo_labels=settings.pseudo_label_weight,
+        consistency=settings.consistency_weight,
+        rotation=settings.rotation_weight,
+    )
+    return {
+        "full": (full,),
+        "no-rotation": (replace(full, rotation=0),),
+        "no-consistency": (replace(full, consistency=0),),
+        "no-labelled-loss": (replace(full, labelled=0),),
+        "no-pseudo-labels": (replace(full, pseudo_labels=0),),
+        "no-pair-loss": (replace(full, pairs=0),),
+        "cosine-pairs": (replace(full, likeness="cosine"),),
+        "rank-pairs": (replace(full, likeness="rank"),),
+        "rotation-pretraining": (  # AutoNovel's three stages, in its proportions
+            Phase(settings.epochs, rotation=1),
+            Phase(math.ceil(settings.epochs / 2), labelled=1, early_layers_learn=False),
+            replace(full, rotation=0, early_layers_learn=False),
+        ),
+    }[settings.variant]

@@ -1,0 +1,74 @@
+"""What a user may set. None leaves a setting to the network and the device."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ncdcore.methods.training.ranges import check_choices, check_range
+
+Network = Literal["adapter", "last-blocks", "backbone"]
+Variant = Literal[
+    "full",
+    "no-source-prototypes",
+    "no-target-prototypes",
+    "no-diversity",
+    "no-entropy",
+    "no-weighting",
+]
+
+
+@dataclass(frozen=True)
+class Options:
+    epochs: int | None = field(
+        default=None, metadata={"help": "Passes over the images that came without a label."}
+    )
+    network: Network | None = field(
+        default=None,
+        metadata={
+            "help": "What learns: an adapter on the cached features (the default on a CPU), the "
+            "backbone's last blocks (on a GPU), or all of it, as in the paper."
+        },
+    )
+    variant: Variant = field(default="full", metadata={"help": "One of the paper's ablations."})
+    batch_size: int | None = field(
+        default=None, metadata={"help": "Labelled images in one step, and as many unlabelled."}
+    )
+    learning_rate: float | None = field(
+        default=None, metadata={"help": "The rate at the start; the backbone gets a tenth of it."}
+    )
+    temperature: float = field(
+        default=0.1, metadata={"help": "Lower values make the classifier more decided."}
+    )
+    information_weight: float = field(
+        default=0.5,
+        metadata={"help": "How strongly categories are made distinct and even in size."},
+    )
+    memory_momentum: float = field(
+        default=0.5, metadata={"help": "How much of an image's remembered feature a step keeps."}
+    )
+    over_clustering: float = field(
+        default=1.0, metadata={"help": "Learn from this many times more clusters than categories."}
+    )
+    common_by: Literal["likeness", "share"] = field(
+        default="likeness",
+        metadata={
+            "help": "A known category occurs among the unlabelled images if those put in it look "
+            "like it, or, as in the paper, if it gets more than an even share of them."
+        },
+    )
+    absent_weight: float = field(
+        default=0.5, metadata={"help": "Lower values keep images out of absent categories."}
+    )
+    flip: bool = field(
+        default=True, metadata={"help": "Mirror images at random; turn off for digits and text."}
+    )
+
+    def __post_init__(self) -> None:
+        check_choices(self)
+        check_range(self, "epochs", 1, 100_000)
+        check_range(self, "batch_size", 2, 4096)
+        check_range(self, "learning_rate", 1e-6, 10)
+        check_range(self, "temperature", 0.01, 1)
+        check_range(self, "information_weight", 0, 10)
+        check_range(self, "memory_momentum", 0, 0.999)
+        check_range(self, "over_clustering", 1, 10)
+        check_range(self, "absent_weight", 0, 1)
