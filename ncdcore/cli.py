@@ -1,5 +1,6 @@
 """The `ncd` command. The engine is imported inside each command, so that help is instant."""
 
+import io
 import shlex
 import sys
 from dataclasses import asdict
@@ -69,7 +70,7 @@ def discover(
     set_: Set = None,
 ) -> None:
     """Make a project and find its categories. If interrupted, run it again to carry on."""
-    from ncdcore.project import AppProject
+    from ncdcore.app_project import AppProject
 
     chosen = _given(method=method, backbone=backbone, device=device, seed=seed)
     settings = Settings(
@@ -113,8 +114,8 @@ def retrain(
     set_: Set = None,
 ) -> None:
     """Learn from the decisions so far. Settings default to those of the current run."""
+    from ncdcore.app_project import AppProject
     from ncdcore.curation.changes import flows
-    from ncdcore.project import AppProject
 
     changes = _given(
         new_classes=new_classes, method=method, backbone=backbone, device=device, seed=seed
@@ -124,6 +125,22 @@ def retrain(
             run = project.retrain(**changes, options=_options(epochs, set_), report=report)
         stdout.print(*run.notes, sep="\n")
         _print_list([f"{f.source} -> {f.target}: {f.images}" for f in flows(project.view())])
+
+
+@app.command()
+def add(
+    folder: ProjectFolder,
+    images: Annotated[Path, Argument(metavar="IMAGES", help="A folder with further images.")],
+    device: Device = None,
+) -> None:
+    """Sort further images into the categories, or into new ones. Every decision stays."""
+    from ncdcore.project import Project
+
+    with Project(folder) as project:
+        with progress_bar() as report:
+            run = project.add(images, **_given(device=device), report=report)
+        _print_intake(project)
+    stdout.print(*run.notes, sep="\n")
 
 
 @app.command()
@@ -167,6 +184,8 @@ def evaluate(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A pipe on Windows cannot carry every name.
     try:
         app()
     except CuratorError as error:
@@ -192,10 +211,10 @@ def _options(epochs: int | None, assignments: list[str] | None) -> dict[str, Any
 
 
 def _print_intake(project: "Project") -> None:
-    categories = project.categories()
-    known = [category for category in categories if category.origin == "known"]
+    rows = project.images()
+    known = [category for category in project.categories() if category.origin == "known"]
     stdout.print(
-        f"Read {counted(len(project.images()), 'image')}: {sum(c.confirmed for c in known):,} "
+        f"Read {counted(len(rows), 'image')}: {sum(row.source == 'given' for row in rows):,} "
         f"labelled, in {counted(len(known), 'class', 'classes')}."
     )
     _print_list(project.warnings())

@@ -1,21 +1,27 @@
 """From a project's files to its features."""
 
 import hashlib
+import shutil
 from collections import defaultdict
 from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ncdcore.errors import CuratorError
-from ncdcore.images.collection import Collection, SourceImage
+from ncdcore.images.collection import Collection, SourceImage, collect
 from ncdcore.images.files import ImageFile, content_hash
 from ncdcore.images.scan import Skipped
 from ncdcore.progress import Progress, Report
 from ncdcore.settings import Settings
 from ncdcore.store.arrays import load_array, save_array
-from ncdcore.store.catalogue import write_collection
+from ncdcore.store.catalogue import append_collection, write_collection
 from ncdcore.store.ledger import Ledger
 from ncdcore.text import counted
+
+if TYPE_CHECKING:
+    from ncdcore.features.embed import Embedded
 
 
 def project_features(ledger: Ledger, settings: Settings, report: Report) -> np.ndarray:
@@ -23,33 +29,66 @@ def project_features(ledger: Ledger, settings: Settings, report: Report) -> np.n
 
     The project keeps a copy, so that it can be moved, and retrained without loading a model.
     """
-    name = hashlib.sha256(settings.backbone.encode()).hexdigest()[:16]
-    path = ledger.db.folder / "features" / f"{name}.npy"
-    first = not ledger.runs()
-    if path.exists() and not first:
-        return load_array(path)
+    path = features_path(ledger.db.folder, settings.backbone)
+    if not ledger.runs():
+        collection, features = _read(ledger.collection(), settings, report)
+        shutil.rmtree(path.parent, ignore_errors=True)
+        with ledger.db.transaction():
+            write_collection(ledger.db, collection)
+    else:
+        saved = [load_array(path)] if path.exists() else []
+        if not (missing := ledger.collection().images[sum(map(len, saved)) :]):
+            return saved[0]
+        features = np.concatenate([*saved, _embed_again(missing, settings, report)])
+        del saved  # Windows cannot replace a file that is mapped.
+    save_array(path, features)
+    return features
 
+
+def features_path(project: Path, backbone: str) -> Path:
+    return project / "features" / f"{hashlib.sha256(backbone.encode()).hexdigest()[:16]}.npy"
+
+
+def add_images(ledger: Ledger, folder: Path, settings: Settings, report: Report) -> None:
+    """Append the images in `folder` that the project does not have. They start unsorted."""
+    found, have = collect(folder), {image.file for image in ledger.collection().images}
+    if not (fresh := [image for image in found.images if image.file not in have]):
+        raise CuratorError(f"Every image in {folder} is in the project already.")
+    collection, _ = _read(replace(found, images=fresh), settings, report)
+    with ledger.db.transaction():
+        append_collection(ledger.db, collection)
+
+
+def _embed(images: list[SourceImage], settings: Settings, report: Report) -> "Embedded":
     report(Progress("Starting"))
     from ncdcore.features.device import choose_device  # Importing torch takes seconds.
     from ncdcore.features.embed import embed
 
-    device = choose_device(settings.device)
-    collection = _with_hashes(ledger.collection(), report) if first else ledger.collection()
-    files = [ImageFile(image.file, image.hash) for image in collection.images]
-    embedded = embed(files, settings.backbone, device, report)
-    failed = [image for image in collection.images if image.hash in embedded.unreadable]
-    if failed and (not first or len(failed) == len(files)):
+    files = [ImageFile(image.file, image.hash) for image in images]
+    return embed(files, settings.backbone, choose_device(settings.device), report)
+
+
+def _embed_again(images: list[SourceImage], settings: Settings, report: Report) -> np.ndarray:
+    embedded = _embed(images, settings, report)
+    if failed := [image for image in images if image.hash in embedded.unreadable]:
         raise CuratorError(
             f"{counted(len(failed), 'image')} cannot be read any more, such as {failed[0].file} "
             f"({embedded.unreadable[failed[0].hash]}). Put the files back and try again."
         )
-    if first:
-        for stale in path.parent.glob("*.npy"):
-            stale.unlink()
-        with ledger.db.transaction():
-            write_collection(ledger.db, _without(collection, embedded.unreadable))
-    save_array(path, embedded.features)
     return embedded.features
+
+
+def _read(found: Collection, settings: Settings, report: Report) -> tuple[Collection, np.ndarray]:
+    """Hash and embed new files, and set aside those that cannot be read."""
+    hashed = _with_hashes(found, report)
+    embedded = _embed(hashed.images, settings, report)
+    collection = _without(hashed, embedded.unreadable)
+    if not collection.images:
+        raise CuratorError(
+            f"No new image in {found.images[0].root} can be read "
+            f"({collection.skipped[-1].path}: {collection.skipped[-1].reason}). Check the files."
+        )
+    return collection, embedded.features
 
 
 def _with_hashes(collection: Collection, report: Report) -> Collection:
@@ -60,8 +99,6 @@ def _with_hashes(collection: Collection, report: Report) -> Collection:
         except OSError as error:
             skipped.append(Skipped(image.path, error.strerror or "unreadable"))
         report(Progress("Reading the files", done, len(collection.images)))
-    if not images:
-        raise CuratorError(f"The images are no longer in {image.root}. Put them back there.")
     return Collection(images, skipped, collection.warnings)
 
 

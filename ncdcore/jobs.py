@@ -46,7 +46,7 @@ class Request:
 @dataclass(frozen=True)
 class Job:
     project: Path
-    kind: Literal["train", "map", "export"]
+    kind: Literal["train", "refit", "map", "export", "names", "search"]
 
     def start(self, **arguments: Any) -> None:
         self._file("lock").parent.mkdir(exist_ok=True)

@@ -1,6 +1,6 @@
 """Project: the one door that the app, the command line and users' scripts go through."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -9,7 +9,7 @@ import numpy as np
 
 from ncdcore import evaluation, projection, training
 from ncdcore.curation import edits, ordering
-from ncdcore.curation.decisions import Decision, Kind
+from ncdcore.curation.decisions import Kind
 from ncdcore.curation.view import Category, View
 from ncdcore.errors import CuratorError
 from ncdcore.export.formats import write_dataset
@@ -20,8 +20,8 @@ from ncdcore.progress import Report, silent
 from ncdcore.settings import Settings
 from ncdcore.store.catalogue import write_collection
 from ncdcore.store.database import DATABASE_NAME, Database
-from ncdcore.store.folder import claim_folder, remove_project
-from ncdcore.store.ledger import Ledger
+from ncdcore.store.folder import claim_folder
+from ncdcore.store.ledger import Decide, Ledger
 from ncdcore.store.runs import Run
 
 
@@ -77,11 +77,12 @@ class Project:
 
         The count is not carried over, since merges and splits have changed it; nor is the device.
         """
-        run = self._ledger.run_of(self._view())
-        same_method = changes.get("method", run.settings.method) == run.settings.method
-        options = {**(run.settings.options if same_method else {}), **changes.pop("options", {})}
-        changes = {"new_classes": None, "device": "auto", "options": options, **changes}
-        return training.train(self._ledger, replace(run.settings, **changes), report)
+        return training.train(self._ledger, self._inherited(changes), report)
+
+    def add(self, images: str | Path, *, device: str = "auto", report: Report = silent) -> Run:
+        """Sort the images in a folder that the project does not have yet. Every decision stays."""
+        settings = self._inherited({"device": device})
+        return training.train(self._ledger, settings, report, adding=Path(images).expanduser())
 
     def runs(self) -> list[Run]:
         return self._ledger.runs()
@@ -103,7 +104,7 @@ class Project:
             ids = Selection().images(view)
         else:
             members = view.state.members(view.find(category).id)
-            ids = ordering.typical_first(members, self._ledger.run_of(view).embedding())
+            ids = ordering.typical_first(members, self._ledger.embedding(view))
         return dataset_rows(view, self._collection().images, ids)
 
     def skipped(self) -> list[Skipped]:
@@ -126,7 +127,7 @@ class Project:
     def preview_split(self, category: int | str, groups: int = 2) -> list[list[int]]:
         """Propose groups of image ids for `split`. Nothing is changed."""
         view = self._view()
-        embedding = self._ledger.run_of(view).embedding()
+        embedding = self._ledger.embedding(view)
         proposed = ordering.propose_split(view.state, view.find(category).id, embedding, groups)
         return [group.tolist() for group in proposed]
 
@@ -221,10 +222,18 @@ class Project:
     def evaluate(self, truth: str | Path) -> dict[str, float | None]:
         """Score the labels against a table of true ones. Nothing is learned from it."""
         view = self._view()
-        embedding = self._ledger.run_of(view).embedding()
+        embedding = self._ledger.embedding(view)
         return evaluation.evaluate(view, self._collection().images, embedding, Path(truth))
 
-    def _decide(self, decide: Callable[[View], Decision], decision_id: str | None) -> str:
+    def _inherited(self, changes: dict[str, Any]) -> Settings:
+        current = self._ledger.run_of(self._view()).settings
+        same_method = changes.get("method", current.method) == current.method
+        options = {**(current.options if same_method else {}), **changes.get("options", {})}
+        return replace(
+            current, **{"new_classes": None, "device": "auto", **changes, "options": options}
+        )
+
+    def _decide(self, decide: Decide, decision_id: str | None) -> str:
         self._ledger.run_of(self._view())
         return self._ledger.record(decide, decision_id)
 
@@ -233,36 +242,3 @@ class Project:
 
     def _collection(self) -> Collection:
         return self._ledger.collection()
-
-
-class AppProject(Project):
-    """The same door, with what the screens and commands need besides. It is not public."""
-
-    def is_current(self) -> bool:
-        """False once the folder has been deleted, moved, or filled with another project."""
-        return self._ledger.db.is_current()
-
-    def view(self) -> View:
-        return self._view()
-
-    def collection(self) -> Collection:
-        return self._collection()
-
-    def current_run(self) -> Run:
-        return self._ledger.run_of(self._view())
-
-    def saved_map(self, layout: str) -> np.ndarray | None:
-        return projection.saved_map(self.folder, self.current_run(), layout)
-
-    def history(self) -> list[Decision]:
-        return list(self._ledger.history().entries)
-
-    def decisions_since_run(self) -> int:
-        kinds = [decision.kind for decision in self._ledger.history().in_force]
-        return kinds[::-1].index(Kind.RUN)
-
-    def abandon(self) -> None:
-        """Remove a project whose first run has failed. One that has a run is never removed."""
-        if not self.runs():
-            self.close()
-            remove_project(self.folder)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ncdcore.errors import CuratorError
 from ncdcore.progress import Progress, Report
-from ncdcore.store.arrays import load_array, save_array
+from ncdcore.store.arrays import load_array, padded, save_array
 from ncdcore.store.runs import Run
 
 LAYOUTS = {"umap": "UMAP", "tsne": "t-SNE"}
@@ -17,8 +17,18 @@ DIMENSIONS = 64  # Keeps the neighbours, and makes finding them several times fa
 
 
 def saved_map(project: Path, run: Run, layout: str) -> np.ndarray | None:
-    path = _map_path(project, run, layout)
-    return load_array(path) if path.exists() else None
+    """Images that have joined since it was drawn are placed beside their nearest neighbours."""
+    if not (path := _map_path(project, run, layout)).exists():
+        return None
+    saved, embedding = load_array(path), run.embedding()
+    positions = padded(saved, max(len(saved), len(embedding)), np.nan)
+    unplaced = np.flatnonzero(np.isnan(positions[: len(embedding), 0]))
+    if len(joined := unplaced[embedding[unplaced].any(1)]):
+        placed = np.flatnonzero(np.isfinite(positions[: len(embedding), 0]))
+        positions = positions.copy()
+        positions[joined] = _beside(embedding[joined], embedding[placed], positions[placed])
+        save_array(path, positions)
+    return positions
 
 
 def draw_map(project: Path, runs: list[Run], run: Run, layout: str, report: Report) -> np.ndarray:
@@ -28,7 +38,9 @@ def draw_map(project: Path, runs: list[Run], run: Run, layout: str, report: Repo
     embedding = run.embedding()
     rows = np.flatnonzero(embedding.any(1)) if embedding.any() else np.arange(len(embedding))
     maps = (saved_map(project, other, layout) for other in reversed(runs))
-    earlier = next((found[rows] for found in maps if found is not None), None)
+    earlier = next(
+        (padded(found, len(embedding))[rows] for found in maps if found is not None), None
+    )
     positions = np.full((len(embedding), 2), np.nan, np.float32)
     positions[rows] = lay_out(embedding[rows].astype(np.float32), layout, earlier)
     save_array(path, positions)
@@ -38,7 +50,6 @@ def draw_map(project: Path, runs: list[Run], run: Run, layout: str, report: Repo
 def lay_out(vectors: np.ndarray, layout: str, earlier: np.ndarray | None = None) -> np.ndarray:
     """With `earlier` positions, start from them and end facing the same way."""
     from scipy.linalg import orthogonal_procrustes
-    from sklearn.neighbors import NearestNeighbors
 
     start = None if earlier is None else np.nan_to_num(earlier)
     # Identical images would be each other's only neighbours, so each is laid out once.
@@ -50,12 +61,18 @@ def lay_out(vectors: np.ndarray, layout: str, earlier: np.ndarray | None = None)
     reduced = ((vectors - centre) @ axes).astype(np.float32)
     placed = _fit(reduced[fitted], layout, None if start is None else start[fitted])
     placed = (placed - placed.mean(0)) / (placed.std() or 1)
-    nearest = NearestNeighbors().fit(reduced[fitted]).kneighbors(reduced, 1, return_distance=False)
-    positions = placed[nearest[:, 0]] + rng.normal(0, 0.01, (len(vectors), 2))
+    positions = _beside(reduced, reduced[fitted], placed)
     positions[fitted] = placed
     if start is not None:
         positions = positions @ orthogonal_procrustes(positions, start)[0]
     return positions
+
+
+def _beside(vectors: np.ndarray, anchors: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    from sklearn.metrics import pairwise_distances_argmin
+
+    nearest = pairwise_distances_argmin(vectors.astype(np.float32), anchors.astype(np.float32))
+    return positions[nearest] + np.random.default_rng(0).normal(0, 0.015, (len(vectors), 2))
 
 
 def inside_polygon(points: np.ndarray, polygon: np.ndarray) -> np.ndarray:

@@ -19,7 +19,7 @@ from ncdcore.curation.translation import Posed, decided_since, identify, pose
 from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError, UnreadableImageError
 from ncdcore.images.decode import load_image, square_pixels
-from ncdcore.intake import project_features
+from ncdcore.intake import add_images, project_features
 from ncdcore.losses import LossRecord
 from ncdcore.methods.interface import Workspace
 from ncdcore.methods.registry import find_method
@@ -32,11 +32,13 @@ if TYPE_CHECKING:
     from ncdcore.features.backbone import Backbone
 
 
-def train(ledger: Ledger, settings: Settings, report: Report) -> Run:
+def train(ledger: Ledger, settings: Settings, report: Report, adding: Path | None = None) -> Run:
     folder, started = ledger.db.folder, time.monotonic()
     settings = settings.checked()
     method = find_method(settings.method)
     with _only_run(folder):
+        if adding:
+            add_images(ledger, adding, settings, report)
         features = project_features(ledger, settings, report)
         then = ledger.view()
         if then.state.discarded.all():
@@ -81,7 +83,9 @@ def return_to(ledger: Ledger, now: View, run_id: int) -> Decision:
     then = ledger.history().state_when_adopted(run_id)
     proposal = runs[run_id - 1].proposal()
     # Where that run was overruled from the start, by a decision made while it ran, it still is.
-    overruled = np.flatnonzero(then.resolve_all(proposal.category) != then.category)
+    overruled = np.flatnonzero(
+        then.resolve_all(proposal.category) != then.category[: len(proposal.category)]
+    )
     kept = np.union1d(decided_since(then, now.state, proposal), overruled)
     return Decision(Kind.RUN, f"Went back to run {run_id}", kept, run=run_id)
 

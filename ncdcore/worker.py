@@ -1,16 +1,17 @@
 """The process behind a job: python -m ncdcore.worker PROJECT KIND ID ARGUMENTS."""
 
 import json
+import os
 import signal
 import sys
 import time
 from pathlib import Path
 from typing import Any
 
+from ncdcore.app_project import AppProject
 from ncdcore.errors import CuratorError
 from ncdcore.jobs import Job, Status
 from ncdcore.progress import Progress
-from ncdcore.project import Project
 from ncdcore.text import counted
 
 PUBLISH_EVERY = 0.25  # Seconds; the screen asks twice a second.
@@ -40,21 +41,33 @@ class Publisher:
 
 
 def perform(job: Job, arguments: dict[str, Any], report: Publisher) -> str:
-    project = Project(job.project)
-    if job.kind == "map":
-        project.map(arguments["layout"], redraw=True, report=report)
-        return ""
-    if job.kind == "export":
-        written = project.export(**arguments, report=report)
-        return f"Wrote {counted(written, 'image')} to {arguments['out']}"
-    train = project.retrain if project.runs() else project.discover
-    return train(**arguments, report=report).notes[0]
+    project = AppProject(job.project)
+    match job.kind:
+        case "train" if "images" in arguments:
+            return project.add(**arguments, report=report).notes[0]
+        case "train":
+            train = project.retrain if project.runs() else project.discover
+            return train(**arguments, report=report).notes[0]
+        case "export":
+            written = project.export(**arguments, report=report)
+            return f"Wrote {counted(written, 'image')} to {arguments['out']}"
+        case "refit":
+            project.refit()
+        case "map":
+            project.map(arguments["layout"], redraw=True, report=report)
+        case "names":
+            project.suggest_names(**arguments, report=report)
+        case "search":
+            project.prepare_search(report)
+    return ""
 
 
 def main(project: str, kind: Any, job_id: str, arguments: str) -> None:
     # Leave by an exception, so that half-written files are cleared away.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     job = Job(Path(project), kind)
+    if kind in ("refit", "map") and sys.platform != "win32":
+        os.nice(10)  # The curator is working meanwhile, and the screen comes first.
     try:
         message = perform(job, json.loads(arguments), Publisher(job, job_id))
     except CuratorError as error:

@@ -16,7 +16,7 @@ EMPTY = {
 }
 
 project, tab = ready_project(), session()
-view, run = project.view(), project.current_run()
+view = project.view()
 
 in_address = st.query_params.get("category", "")
 if tab.category is None and in_address.removeprefix("-").isdecimal():
@@ -41,7 +41,7 @@ mount(
 grid(
     project,
     view,
-    typical_first(ids, run.embedding()),
+    typical_first(ids, project.embedding(view)),
     name=f"category-{shown}",
     empty=EMPTY.get(shown, "This category is empty. Move images here, or merge it into another."),
     home=shown,

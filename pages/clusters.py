@@ -6,7 +6,7 @@ import streamlit as st
 from ncdcore.curation.decisions import UNSORTED
 from ncdcore.curation.ordering import mosaic
 from ncdcore.text import counted
-from pages.widgets import jobs, maps
+from pages.widgets import jobs, maps, naming
 from pages.widgets.components import DISCARDED, categories_data, mount
 from pages.widgets.navigation import link
 from pages.widgets.readiness import ready_project
@@ -19,6 +19,8 @@ unnamed = sum(not category.named for category in new)
 
 with st.container(horizontal=True, vertical_alignment="center"):
     st.title(counted(len(new), "new category", "new categories") if new else "No new categories")
+    if unnamed:
+        naming.suggest_button(project)
     if run.settings.method == "auto":
         step = max(1, unnamed // 5)
         for label, change, possible in (("Fewer", -step, unnamed > 0), ("More", step, True)):
@@ -29,12 +31,15 @@ with st.container(horizontal=True, vertical_alignment="center"):
                 help="Regroups the unnamed clusters only. Undo takes it back.",
             )
 
-advice = "Type a name under each cluster that makes sense, and open one to check its images."
+advice = "Type a name under each cluster, and open one to check it. Or let Review guide you."
 if not unnamed:
-    advice = "Every category has a name. Open one to check its images, then retrain or export."
+    advice = "Every category has a name. Review finds the images that are still wrong."
 say(" ".join([*run.notes[1:], advice]), "muted")
 
-embedding = run.embedding()
+with st.container(key="naming"):
+    naming.status(project)
+
+embedding = project.embedding(view)
 mosaics = {i: mosaic(view.state, i, embedding).tolist() for i in view.categories}
 aside = [
     {"id": i, "label": label, "size": len(ids), "mosaic": ids[:8].tolist()}

@@ -61,7 +61,7 @@ with right:
     grid(
         project,
         view,
-        typical_first(tab.lasso, project.current_run().embedding()),
+        typical_first(tab.lasso, project.embedding(view)),
         name=f"lasso-{tab.lasso_id}",
         empty="Drag a loop around some points to see their images here. Scroll to zoom.",
     )

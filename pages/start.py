@@ -6,7 +6,7 @@ from ncdcore.demo import start_demo
 from ncdcore.library import recent_projects
 from pages.widgets.intake import intake_report
 from pages.widgets.navigation import go, link
-from pages.widgets.new_project import new_project
+from pages.widgets.new_project import add_images, new_project
 from pages.widgets.paths import path_input
 from pages.widgets.session import open_project, session
 from pages.widgets.text import say, showing_errors
@@ -28,6 +28,9 @@ with right:
             say(str(project.folder), "muted")
             intake_report(project.collection(), "Read" if project.runs() else "Found")
             link("clusters", "Go to its clusters")
+            if project.runs():
+                with st.expander("Add a new batch of images"), showing_errors():
+                    add_images(project)
 
     with st.container(border=True), showing_errors():
         st.header("Try the sample")

@@ -47,7 +47,7 @@ def discovered(small_sample, tmp_path_factory):
 @pytest.fixture
 def project(discovered, tmp_path):
     """A copy of a project on the real model: five known classes, and new-01 to new-05."""
-    from ncdcore.project import AppProject
+    from ncdcore.app_project import AppProject
 
     with AppProject(shutil.copytree(discovered, tmp_path / "project")) as opened:
         yield opened

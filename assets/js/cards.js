@@ -24,6 +24,7 @@ class Card {
   doubtful = h("span.doubt");
   checked = h("span");
   bar = h("progress");
+  suggested = h("div.row.suggested");
 
   constructor(cards, id) {
     this.mosaic = mosaicButton(id);
@@ -31,13 +32,15 @@ class Card {
     this.tick = h("input", { type: "checkbox", title: "Select to merge", onchange: () => cards.draw() });
     const title = h("div.row", {}, this.dot, this.name.input, this.tick);
     const facts = h("div.row.facts", {}, this.size, this.doubtful, this.checked);
-    this.root = h("article.card", {}, this.mosaic, title, facts, this.bar);
+    this.root = h("article.card", {}, this.mosaic, title, this.suggested, facts, this.bar);
   }
 
-  show(category, images, mosaic) {
+  show(category, images, mosaic, names = []) {
     this.category = category;
     fillMosaic(this.mosaic, category.label, images, mosaic);
     this.name.show(category);
+    this.suggested.hidden = category.named || !names.length;
+    this.suggested.replaceChildren(...names.map((name) => button(name, () => this.name.choose(name), { title: "A suggested name" })));
     this.root.ariaLabel = category.label;
     this.root.classList.toggle("selected", this.tick.checked);
     this.tick.ariaLabel = `Select ${category.label}`;
@@ -74,10 +77,10 @@ class Cards {
   }
 
   draw() {
-    const { images, mosaics, aside, handled } = this.data;
+    const { images, mosaics, aside, suggestions, handled } = this.data;
     this.categories = anticipate(this.data.categories, after(handled));
     this.cards = new Map(this.categories.map(({ id }) => [id, this.cards.get(id) ?? new Card(this, id)]));
-    for (const category of this.categories) this.cards.get(category.id).show(category, images, mosaics[category.id]);
+    for (const category of this.categories) this.cards.get(category.id).show(category, images, mosaics[category.id], suggestions[category.id]);
     for (const origin of ["new", "known"]) {
       const cards = [...this.cards.values()].filter((card) => card.category.origin === origin);
       arrange(this.sections[origin], cards.map((card) => card.root));

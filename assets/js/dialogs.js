@@ -28,11 +28,11 @@ export function fold(text) {
   return text.normalize("NFC").trim().replace(/\s+/g, " ").toLowerCase();
 }
 
-// Choose a category by typing. With `creates`, the answer may be a new name, or null for none.
-export function pickCategory(root, title, categories, onPick, creates = false) {
+// Choose a category by typing. With `creates` the answer may be a new name, and with `nameless` null.
+export function pickCategory(root, title, categories, onPick, { creates, nameless, begun = "" } = {}) {
   let options = [];
   let active = 0;
-  const input = h("input", { ariaLabel: "Category", maxLength: 200, autofocus: true });
+  const input = h("input", { ariaLabel: "Category", maxLength: 200, autofocus: true, value: begun });
   input.placeholder = creates ? "Type a category, or a new name" : "Type to search";
   const list = h("div.options", { role: "listbox" });
 
@@ -50,11 +50,11 @@ export function pickCategory(root, title, categories, onPick, creates = false) {
     const rank = ({ label }) => (fold(label) === typed ? 0 : fold(label).startsWith(typed) ? 1 : 2);
     const matches = categories.filter(({ label }) => fold(label).includes(typed)).sort((a, b) => rank(a) - rank(b));
     options = matches.map((c) => ({ value: c.id, parts: [dot(c.colour), h("span", {}, c.label), h("small", {}, counted(c.size, "image"))] }));
-    if (creates && !typed) options.push({ value: null, parts: ["+ A new category, to name later"] });
+    if (nameless && !typed) options.push({ value: null, parts: ["+ A new category, to name later"] });
     if (creates && typed && !matches.some((c) => rank(c) === 0)) {
       // Enter completes a name that has been begun, but "cat" never lands in "bobcat".
-      const begun = matches.filter((c) => rank(c) === 1).length;
-      options.splice(begun, 0, { value: input.value, parts: [`+ New category “${input.value.trim()}”`] });
+      const completions = matches.filter((c) => rank(c) === 1).length;
+      options.splice(completions, 0, { value: input.value, parts: [`+ New category “${input.value.trim()}”`] });
     }
     list.replaceChildren(...options.map((o) => h("div", { role: "option", onclick: () => pick(o) }, ...o.parts)));
     highlight(0);
@@ -70,5 +70,6 @@ export function pickCategory(root, title, categories, onPick, creates = false) {
     event.preventDefault();
   };
   const dialog = openDialog(root, title, h("h2", {}, title), input, list);
+  input.setSelectionRange(begun.length, begun.length);
   filter();
 }

@@ -87,10 +87,11 @@ export class Controls {
     this.next = button("›", keys["]"], { ariaLabel: "Next page", title: "Next page (])" });
     const selecting = h("span.row", {}, this.page, this.all, this.none, this.count);
     this.top = h("div.bar.sticky", {}, selecting, h("span.row", {}, ...Object.values(this.actions)));
+    this.order = choice(grid, "order", { typical: "Typical first", doubtful: "Doubtful first" });
     const views = h(
       "span.row",
       {},
-      choice(grid, "order", { typical: "Typical first", doubtful: "Doubtful first" }),
+      this.order,
       choice(grid, "filter", { all: "All", unconfirmed: "Unconfirmed" }),
       choice(grid, "size", { small: "S", medium: "M", large: "L" }),
       button("Keys", keys["?"], { key: "?", style: "plain.help" }),
@@ -98,7 +99,8 @@ export class Controls {
     this.views = h("div.bar", {}, views, h("span.row", {}, this.range, h("span.joined", {}, this.previous, this.next)));
   }
 
-  draw({ items, shown, first, selection, data: { home } }) {
+  draw({ items, shown, first, selection, data: { home, notes } }) {
+    this.order.hidden = Boolean(notes);
     const selected = selection.ids.size;
     this.count.textContent = selected ? `${selected.toLocaleString("en")} selected` : "";
     this.none.hidden = !selected;

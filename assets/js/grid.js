@@ -12,6 +12,11 @@ import { enlarge } from "./viewer.js";
 
 const SIZES = { small: { width: 76, rows: 7 }, medium: { width: 108, rows: 5 }, large: { width: 190, rows: 3 } };
 
+const ORDERS = {
+  typical: (a, b) => (a.source === GIVEN) - (b.source === GIVEN), // Given labels need no checking.
+  doubtful: (a, b) => a.source - b.source || a.confidence - b.confidence,
+};
+
 class Grid {
   selection = new Selection();
   controls = new Controls(this);
@@ -49,8 +54,7 @@ class Grid {
   refresh() {
     const { home, handled } = this.data;
     const all = anticipateItems(this.data, after(handled));
-    if (preferences.order === "doubtful") all.sort((a, b) => a.source - b.source || a.confidence - b.confidence);
-    else all.sort((a, b) => (a.source === GIVEN) - (b.source === GIVEN)); // Given labels need no checking.
+    if (!this.data.notes) all.sort(ORDERS[preferences.order]);
     for (const { id } of all) if (!this.ranks.has(id)) this.ranks.set(id, this.ranks.size);
     this.members = all.filter((item) => (home === DISCARDED ? item.discarded : !item.discarded && (home ?? item.category) === item.category));
     this.items = this.members
@@ -96,7 +100,7 @@ class Grid {
     caption.hidden = this.data.home !== null;
     if (!caption.hidden) {
       const { colour, label } = categoryOf(item, this.data.categories);
-      caption.replaceChildren(dot(colour), label);
+      caption.replaceChildren(dot(colour), this.data.notes?.[item.id] ?? label);
     }
     tile.dataset.image = item.id;
     tile.title = tile.ariaLabel = this.describe(item);
@@ -160,7 +164,7 @@ class Grid {
     const targets = this.selection.targets(this.items);
     if (!targets.length) return;
     const categories = anticipate(this.data.categories, after(this.data.handled));
-    pickCategory(this.root, `Move ${counted(targets.length, "image")} to`, categories, (to) => this.act("move", { to }, targets), true);
+    pickCategory(this.root, `Move ${counted(targets.length, "image")} to`, categories, (to) => this.act("move", { to }, targets), { creates: true, nameless: true });
   }
 
   act(type, details = {}, targets = this.selection.targets(this.items)) {

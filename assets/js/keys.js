@@ -2,7 +2,8 @@
 
 const listeners = new Set();
 
-// `handle` gets names such as "m", "shift+a" and "mod+z", and returns true if the key was its own.
+// `handle` gets names such as "m", "shift+a" and "mod+z", then the character
+// typed, and returns true if the key was its own. The latest listener is asked first.
 export function onKey(root, handle) {
   listeners.add({ root, handle });
 }
@@ -22,9 +23,9 @@ function dispatch(event) {
   if (document.querySelector("dialog[open], [role=dialog]")) return;
   // Enter and Space belong to a control that was reached by keyboard.
   if (["enter", " "].includes(key) && event.target.matches(":is(a, button, input, summary):focus-visible")) return;
-  for (const listener of listeners) {
+  for (const listener of [...listeners].reverse()) {
     if (!listener.root.isConnected) listeners.delete(listener);
-    else if (listener.handle(key)) {
+    else if (listener.handle(key, event.key)) {
       event.preventDefault();
       event.stopPropagation();
       return;

@@ -61,6 +61,12 @@ export class NameField {
     this.input.dataset.untouched = true;
   }
 
+  choose(name) {
+    this.input.value = name;
+    delete this.input.dataset.untouched;
+    this.commit();
+  }
+
   // Returns false if a question had to be asked.
   commit() {
     const { category, owner } = this;

@@ -1,6 +1,7 @@
 // On every screen: the project, how far it has come, Undo and Redo, and messages.
 
-import { button, component, counted, h } from "./dom.js";
+import { openDialog } from "./dialogs.js";
+import { button, component, h } from "./dom.js";
 import { onKey } from "./keys.js";
 import { connect, send } from "./outbox.js";
 
@@ -12,8 +13,9 @@ class Toolbar {
   summary = h("span.muted");
   undo = button("Undo", () => send("undo"), { key: /Mac/.test(navigator.platform) ? "⌘Z" : "Ctrl Z" });
   redo = button("Redo", () => send("redo"));
+  history = button("History", () => this.showHistory());
   toast = h("div.toast", { role: "status", hidden: true, onclick: () => (this.toast.hidden = true) });
-  root = h("div.ncd.toolbar", {}, this.title, this.summary, this.undo, this.redo, this.toast);
+  root = h("div.ncd.toolbar", {}, this.title, this.summary, this.undo, this.redo, this.history, this.toast);
 
   constructor() {
     onKey(this.root, (key) => {
@@ -24,9 +26,10 @@ class Toolbar {
 
   update(data, { setStateValue }) {
     connect(data, setStateValue);
+    this.steps = data.steps;
     this.title.textContent = data.title;
-    const parts = [counted(data.images, "image"), `${data.confirmed.toLocaleString("en")} given or confirmed`];
-    if (data.new) parts.push(`${data.named} of ${data.new} new named`);
+    const parts = [`${data.confirmed.toLocaleString("en")} of ${data.images.toLocaleString("en")} confirmed`];
+    if (data.new) parts.unshift(`${data.named} of ${data.new} new named`);
     this.summary.textContent = data.ready ? parts.join(" · ") : "";
     for (const name of ["undo", "redo"]) {
       this[name].disabled = !data[name];
@@ -35,6 +38,19 @@ class Toolbar {
     const fresh = data.messages.filter(({ id }) => !announced.has(id));
     for (const { id } of fresh) announced.add(id);
     if (fresh.length) this.announce(fresh.findLast(({ error }) => error) ?? fresh.at(-1));
+  }
+
+  showHistory() {
+    const rows = this.steps.toReversed().map((summary, i) => {
+      const undo = () => {
+        dialog.close();
+        for (let step = 0; step <= i; step++) send("undo");
+      };
+      return h("div", {}, h("span", {}, summary), button(i ? `Undo these ${i + 1}` : "Undo", undo));
+    });
+    const list = rows.length ? h("div.options.steps", {}, ...rows) : h("p.empty", {}, "Your decisions will be listed here.");
+    const close = h("footer", {}, button("Close", () => dialog.close(), { autofocus: true }));
+    const dialog = openDialog(this.root, "History", h("h2", {}, "History, the latest first"), list, close);
   }
 
   announce({ text, error }) {

@@ -1,20 +1,28 @@
-// One image, large, with its path. The arrow keys step through the grid's list.
+// One image, large, with its path and nearest neighbours. The arrow keys step through the grid's list.
 
 import { openDialog } from "./dialogs.js";
-import { button, h } from "./dom.js";
+import { button, h, picture } from "./dom.js";
+import { send } from "./outbox.js";
 
 export function enlarge(root, images, items, start, describe) {
   let index = start;
   const image = h("img.large", { alt: "The file is no longer where it was." });
   const caption = h("strong");
   const path = h("span.muted");
+  const neighbours = h("div.strip.neighbours", { title: "The most similar images" });
+  const findMore = () => {
+    dialog.close();
+    send("like", { image: items[index].id });
+  };
   const show = async (wanted) => {
     index = Math.max(0, Math.min(wanted, items.length - 1));
     const item = items[index];
     image.src = `${images}/${item.id}/large`;
     caption.textContent = describe(item);
-    const text = await (await fetch(`${images}/${item.id}/path`)).text();
-    if (items[index] === item) path.textContent = text;
+    const about = await (await fetch(`${images}/${item.id}/about`)).json();
+    if (items[index] !== item) return;
+    path.textContent = about.path;
+    neighbours.replaceChildren(...about.neighbours.map((id) => picture(images, id)));
   };
   const steps = h(
     "span.joined",
@@ -23,11 +31,12 @@ export function enlarge(root, images, items, start, describe) {
     button("›", () => show(index + 1), { ariaLabel: "Next image" }),
   );
   const close = button("Close", () => dialog.close(), { key: "Esc", autofocus: true });
-  const dialog = openDialog(root, "Large view", image, h("footer", {}, caption, path, steps, close));
+  const dialog = openDialog(root, "Large view", image, neighbours, h("footer", {}, caption, path, button("More like this", findMore, { key: "L" }), steps, close));
   dialog.classList.add("wide");
   dialog.addEventListener("keydown", ({ key }) => {
     if (key === "ArrowLeft") show(index - 1);
     if (key === "ArrowRight") show(index + 1);
+    if (key === "l") findMore();
     if (key === "e") dialog.close();
   });
   show(index);

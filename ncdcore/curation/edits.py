@@ -1,7 +1,7 @@
 """Check what the curator asks for against what is there, and word it as a decision."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -71,6 +71,13 @@ def move(
         target, label = view.find(to).id, view.find(to).label
     summary = f"Moved {counted(len(ids), 'image')} to {label}"
     return Decision(Kind.CONFIRM, summary, ids, np.full(len(ids), target), target, text)
+
+
+def relabel(view: View, targets: Mapping[int, int]) -> Decision:
+    ids, categories = _ids(view, targets), [view.find(target).id for target in targets.values()]
+    return Decision(
+        Kind.CONFIRM, f"Relabelled {counted(len(ids), 'image')}", ids, np.array(categories)
+    )
 
 
 def judge(view: View, kind: Kind, images: Iterable[int], seen_in: Sequence[int] | None) -> Decision:

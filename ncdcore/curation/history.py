@@ -7,31 +7,33 @@ from ncdcore.curation.state import State
 
 
 class History:
-    def __init__(self, start: State, proposal_of: Callable[[int], Proposal]) -> None:
+    def __init__(self, start: State, proposal_of: Callable[[Decision], Proposal]) -> None:
         self._start = start
         self._proposal_of = proposal_of
-        self._undone: list[Decision] = []
+        self._undone: list[list[Decision]] = []
         self.entries: list[Decision] = []
         self.in_force: list[Decision] = []
         self.state = start
 
     @property
-    def undoable(self) -> str | None:
+    def steps(self) -> list[str]:
         # The first entry is the first run, and without it there is nothing to show.
-        return self.in_force[-1].summary if len(self.in_force) > 1 else None
+        return [entry.summary for entry in self.in_force[1:] if not entry.joined]
 
     @property
     def redoable(self) -> str | None:
-        return self._undone[-1].summary if self._undone else None
+        return self._undone[-1][0].summary if self._undone else None
 
     def extend(self, entries: list[Decision]) -> None:
         """Take in further entries. A state that was handed out earlier does not change."""
         in_force, undone = list(self.in_force), list(self._undone)
         for entry in entries:
             if entry.kind is Kind.UNDO:
-                undone.append(in_force.pop())
+                start = next(i for i in reversed(range(len(in_force))) if not in_force[i].joined)
+                undone.append(in_force[start:])
+                del in_force[start:]
             elif entry.kind is Kind.REDO:
-                in_force.append(undone.pop())
+                in_force += undone.pop()
             else:
                 in_force.append(entry)
                 undone.clear()

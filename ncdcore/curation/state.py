@@ -13,12 +13,22 @@ import numpy as np
 from ncdcore.curation.decisions import UNSORTED, Decision, Kind, Proposal
 
 NO_PART = -1
+SHIFTED_CONFIDENCE = 0.8  # For images moved unseen with a group, until a run has its own view.
 
 
 class Source(IntEnum):
     PREDICTED = 0
     CONFIRMED = 1
     GIVEN = 2
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The latest spot check, as it began."""
+
+    images: np.ndarray
+    category: np.ndarray  # (N,) UNSORTED for images that it could not have drawn
+    answers_before: int
 
 
 @dataclass
@@ -37,6 +47,8 @@ class State:
     merged_into: dict[int, int] = field(default_factory=dict)
     rejections: set[tuple[int, int]] = field(default_factory=set)  # image, category
     run: int | None = None
+    answers: list[Decision] = field(default_factory=list)
+    sample: Sample | None = None
 
     @classmethod
     def from_given(cls, given: np.ndarray, names: dict[int, str]) -> "State":
@@ -71,11 +83,16 @@ class State:
         distinct, positions = np.unique(categories, return_inverse=True)
         return np.array([self.resolve(c) for c in distinct.tolist()], np.int32)[positions]
 
+    def named_categories(self) -> np.ndarray:
+        """(N,) each image's category if that has a name and the image is kept; else UNSORTED."""
+        named = np.isin(self.category, list(self.names)) & ~self.discarded
+        return np.where(named, self.category, UNSORTED)
+
     def part_categories(self) -> np.ndarray:
         """(N,) the category of each image's part, or UNSORTED."""
         return np.array([*self.part_owners, UNSORTED], np.int32)[self.part]
 
-    def apply(self, decision: Decision, proposal_of: Callable[[int], Proposal]) -> None:
+    def apply(self, decision: Decision, proposal_of: Callable[[Decision], Proposal]) -> None:
         images, targets, category = decision.images, decision.targets, decision.category or UNSORTED
         match decision.kind:
             case Kind.NAME:
@@ -84,15 +101,29 @@ class State:
                 self._merge(targets.tolist(), category)
             case Kind.SPLIT:
                 self._split(category, images, targets)
+            case Kind.SHIFT:
+                self._make_lasting(category)
+                self._place(images, category, SHIFTED_CONFIDENCE)
+                self._new_part(images, category)
             case Kind.CONFIRM:
                 self._confirm(images, targets)
             case Kind.REJECT:
                 self._reject(images, targets)
             case Kind.DISCARD | Kind.RESTORE:
                 self.discarded[images] = decision.kind is Kind.DISCARD
-            case Kind.RUN if decision.run is not None:
-                self._adopt(proposal_of(decision.run), kept=images)
+            case Kind.RUN:
+                before = self.category.copy()
+                self._adopt(proposal_of(decision), kept=images)
+                moved = (self.category != before) & ~self.discarded & (self.run is not None)
+                self.moved_from = np.where(moved, before, -1)
                 self.run = decision.run
+            case Kind.REFIT:
+                self._adopt(proposal_of(decision), kept=images)
+            case Kind.ANSWER:
+                self.answers.append(decision)
+            case Kind.SAMPLE:
+                sample = Sample(images, self.named_categories(), len(self.answers))
+                self.sample = sample if len(images) else None
         if decision.name is not None:
             self.names[category] = decision.name
 
@@ -156,10 +187,9 @@ class State:
 
     def _adopt(self, proposal: Proposal, kept: np.ndarray) -> None:
         proposed = self.resolve_all(proposal.category)
-        follows = ~self.settled
-        follows[kept] = False
-        follows[[image for image, c in self.rejections if proposed[image] == c]] = False
-        moved = follows & (proposed != self.category) & ~self.discarded & (self.run is not None)
-        self.moved_from = np.where(moved, self.category, -1)
+        barred = [i for i, c in self.rejections if i < len(proposed) and proposed[i] == c]
+        stays = self.settled
+        stays[kept] = stays[barred] = True
+        follows = np.flatnonzero(~stays[: len(proposed)])
         self.category[follows] = proposed[follows]
         self.confidence[follows] = proposal.confidence[follows]

@@ -85,5 +85,5 @@ def decided_since(then: State, now: State, proposal: Proposal) -> np.ndarray:
     if then.run == now.run:
         decided |= then.category != now.category
         gone += np.setdiff1d(then.category, [UNSORTED, *np.unique(now.category)]).tolist()
-    decided |= np.isin(proposal.category, gone)
+    decided[: len(proposal.category)] |= np.isin(proposal.category, gone)
     return np.flatnonzero(decided)

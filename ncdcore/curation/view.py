@@ -2,7 +2,7 @@
 
 import colorsys
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -43,8 +43,12 @@ class View:
 
     state: State
     placeholders: Mapping[int, str]
-    undoable: str | None  # the summary of what undo would take back
-    redoable: str | None
+    steps: Sequence[str] = ()  # the summaries of what undo would take back, the latest last
+    redoable: str | None = None
+
+    @property
+    def undoable(self) -> str | None:
+        return self.steps[-1] if self.steps else None
 
     @cached_property
     def doubtful(self) -> np.ndarray:

@@ -1,7 +1,9 @@
 """Pretrained vision models from transformers or timm, behind one call."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import timm
 import torch
@@ -9,6 +11,8 @@ import transformers
 from torch import Tensor, nn
 
 from ncdcore.errors import CuratorError
+
+Loaded = TypeVar("Loaded")
 
 
 class Backbone(nn.Module):
@@ -36,14 +40,8 @@ class Backbone(nn.Module):
 
 def load_backbone(name: str) -> Backbone:
     """Load a model by its hub name, by its timm name, or from a folder, in float32 on the CPU."""
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
     try:
-        source = _source(name)
-        try:  # A model that is on disk needs no network, and no wait for one that is down.
-            return _load(source, offline=True)
-        except OSError:
-            return _load(source, offline=False)
+        return from_disk_or_hub(partial(_load, _source(name)))
     except OSError as error:
         raise CuratorError(
             f"Cannot download or find the model '{name}'. Check its name and your connection to "
@@ -56,6 +54,16 @@ def load_backbone(name: str) -> Backbone:
         ) from error
 
 
+def from_disk_or_hub(load: Callable[[dict[str, Any]], Loaded]) -> Loaded:
+    """A model that is on disk needs no network, and no wait for one that is down."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        return load({"local_files_only": True, "trust_remote_code": False})
+    except (OSError, TypeError, ValueError):  # Which one depends on the file that is missing.
+        return load({"trust_remote_code": False})
+
+
 def _source(name: str) -> str:
     if not Path(name).is_dir() and timm.is_model(name):
         config = timm.models.get_pretrained_cfg(name)
@@ -63,8 +71,7 @@ def _source(name: str) -> str:
     return name
 
 
-def _load(source: str, offline: bool) -> Backbone:
-    options: dict[str, Any] = {"local_files_only": offline, "trust_remote_code": False}
+def _load(source: str, options: dict[str, Any]) -> Backbone:
     processor = transformers.AutoImageProcessor.from_pretrained(source, **options)
     model, loading = transformers.AutoModel.from_pretrained(
         source, output_loading_info=True, dtype=torch.float32, **options

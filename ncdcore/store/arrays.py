@@ -21,3 +21,12 @@ def load_array(path: Path) -> np.ndarray:
         raise CuratorError(
             f"The project's file {path} is missing or damaged. Restore it from a copy."
         ) from error
+
+
+def padded(array: np.ndarray, rows: int, value: float = 0) -> np.ndarray:
+    """Extend an array that was saved before images were added to the project."""
+    if len(array) >= rows:
+        return array[:rows]
+    return np.pad(
+        array, [(0, rows - len(array))] + [(0, 0)] * (array.ndim - 1), constant_values=value
+    )

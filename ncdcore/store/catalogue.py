@@ -19,24 +19,33 @@ def write_collection(db: Database, collection: Collection) -> None:
     """Replace the images and known categories. Only for a project that has no run yet."""
     for table in ("images", "roots", "skipped", "warnings", "categories"):
         db.execute(f"DELETE FROM {table}")
-    roots = {root: i for i, root in enumerate(dict.fromkeys(i.root for i in collection.images))}
+    append_collection(db, collection)
     db.execute_many(
-        "INSERT INTO roots VALUES (?, ?)", [(i, _portable(root, db)) for root, i in roots.items()]
+        "INSERT INTO categories VALUES (?, ?, 1)", enumerate(sorted(collection.class_sizes), 1)
     )
+
+
+def append_collection(db: Database, collection: Collection) -> None:
+    roots = {}
+    for root in dict.fromkeys(image.root for image in collection.images):
+        db.execute("INSERT OR IGNORE INTO roots (path) VALUES (?)", _portable(root, db))
+        roots[root] = db.execute("SELECT id FROM roots WHERE path = ?", _portable(root, db))[0][0]
+    first = db.execute("SELECT count(*) FROM images")[0][0]
     db.execute_many(
         "INSERT INTO images VALUES (?, ?, ?, ?, ?)",
         (
             (i, roots[image.root], image.path, image.label, image.hash)
-            for i, image in enumerate(collection.images)
+            for i, image in enumerate(collection.images, first)
         ),
     )
-    db.execute_many(
-        "INSERT INTO skipped VALUES (?, ?)", [(s.path, s.reason) for s in collection.skipped]
-    )
+    skipped = [(each.path, each.reason) for each in collection.skipped]
+    db.execute_many("INSERT OR REPLACE INTO skipped VALUES (?, ?)", skipped)
     db.execute_many("INSERT INTO warnings VALUES (?)", [(text,) for text in collection.warnings])
-    db.execute_many(
-        "INSERT INTO categories VALUES (?, ?, 1)", enumerate(sorted(collection.class_sizes), 1)
-    )
+
+
+def collection_stamp(db: Database) -> object:
+    """Changes when images are added, or found in another place."""
+    return db.execute("SELECT max(id) FROM images"), db.execute("SELECT * FROM roots")
 
 
 def read_collection(db: Database) -> Collection:

@@ -60,6 +60,16 @@ class Database:
             self._db.execute("BEGIN IMMEDIATE")
             yield
 
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Reads inside see the database at one moment."""
+        with self.locked():
+            self._db.execute("SAVEPOINT snapshot")
+            try:
+                yield
+            finally:
+                self._db.execute("RELEASE snapshot")
+
     def execute(self, statement: str, *values: object) -> list[Any]:
         with self.locked():
             return self._db.execute(statement, values).fetchall()

@@ -1,7 +1,8 @@
 """Keep one process's picture of a project in step with the database, and write to it."""
 
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,15 +13,19 @@ from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
 from ncdcore.images.collection import Collection
 from ncdcore.store import catalogue, log
+from ncdcore.store.arrays import padded
 from ncdcore.store.database import Database
-from ncdcore.store.runs import Run, read_runs
+from ncdcore.store.runs import Run, read_refit, read_runs
+
+Decide = Callable[[View], Decision | list[Decision]]  # A list is one step.
 
 
 class Ledger:
     def __init__(self, db: Database) -> None:
         self.db = db
         self._runs: list[Run] = []
-        self._history: History | None = None  # kept once the first run has fixed the images
+        self._history: History | None = None
+        self._stamp: object = None
         self._collection: Collection | None = None
         self._view: View | None = None
 
@@ -35,19 +40,24 @@ class Ledger:
         return self.runs()[view.state.run - 1]
 
     def collection(self) -> Collection:
-        if self._collection is None:
-            if not self.runs():
-                return catalogue.read_collection(self.db)
-            self._collection = catalogue.read_collection(self.db)
-        return self._collection
+        with self.db.locked():
+            # Before the first run the images may be replaced; after it, only added to.
+            stamp = catalogue.collection_stamp(self.db) if self.runs() else None
+            if self._collection is None or stamp is None or stamp != self._stamp:
+                self._collection, self._stamp = catalogue.read_collection(self.db), stamp
+                self._history = None
+            return self._collection
+
+    def embedding(self, view: View) -> np.ndarray:
+        """(N, d) for the view's run; zeros for images that the run did not see."""
+        return padded(self.run_of(view).embedding(), len(view.state.category))
 
     def history(self) -> History:
         """The log as it is now, whoever wrote to it."""
-        with self.db.locked():
+        with self.db.snapshot():
+            collection = self.collection()
             if self._history is None:
-                if not self.runs():
-                    return History(self._start(), self._proposal)
-                self._history = History(self._start(), self._proposal)
+                self._history = History(self._start(collection), self._proposal)
             if entries := log.read_decisions(self.db, after=len(self._history.entries)):
                 self._history.extend(entries)
             return self._history
@@ -56,16 +66,16 @@ class Ledger:
         with self.db.locked():
             history = self.history()
             if self._view is None or self._view.state is not history.state:
-                self._view = self._view_of(history.state, history.undoable, history.redoable)
+                self._view = self._view_of(history.state, history.steps, history.redoable)
             return self._view
 
     def preview(self, decision: Decision, proposal: Proposal) -> View:
         """What a run's decision would lead to. Nothing is written."""
         state = self.view().state.copy()
         state.apply(decision, lambda _: proposal)
-        return self._view_of(state, None, None)
+        return self._view_of(state)
 
-    def record(self, decide: Callable[[View], Decision], decision_id: str | None = None) -> str:
+    def record(self, decide: Decide, decision_id: str | None = None) -> str:
         """Make a decision on the latest view, in one transaction, and return its summary.
 
         A decision whose id is in the log already is not made again; its summary is then empty.
@@ -73,21 +83,29 @@ class Ledger:
         with self.db.transaction():
             if decision_id and log.has_decision(self.db, decision_id):
                 return ""
-            decision = decide(self.view())
-            log.append_decision(self.db, decision_id or uuid.uuid4().hex, decision)
-            return decision.summary
+            decided = decide(self.view())
+            if not (step := [decided] if isinstance(decided, Decision) else decided):
+                return ""
+            log.append_decision(self.db, decision_id or uuid.uuid4().hex, step[0])
+            for decision in step[1:]:
+                log.append_decision(self.db, uuid.uuid4().hex, replace(decision, joined=True))
+            return step[0].summary
 
     def add_categories(self, number: int) -> list[int]:
         return catalogue.add_categories(self.db, number)
 
-    def _view_of(self, state: State, undoable: str | None, redoable: str | None) -> View:
+    def _view_of(
+        self, state: State, steps: Sequence[str] = (), redoable: str | None = None
+    ) -> View:
         labels = {i: row.label for i, row in catalogue.read_categories(self.db).items()}
-        return View(state, labels, undoable, redoable)
+        return View(state, labels, steps, redoable)
 
-    def _start(self) -> State:
+    def _start(self, collection: Collection) -> State:
         known = {row.label: i for i, row in catalogue.read_categories(self.db).items() if row.given}
-        given = [known[i.label] if i.label else UNSORTED for i in self.collection().images]
+        given = [known[i.label] if i.label else UNSORTED for i in collection.images]
         return State.from_given(np.array(given), {i: label for label, i in known.items()})
 
-    def _proposal(self, run: int) -> Proposal:
-        return self.runs()[run - 1].proposal()
+    def _proposal(self, decision: Decision) -> Proposal:
+        if decision.run is None:
+            return read_refit(self.db.folder, decision.details["refit"])
+        return self.runs()[decision.run - 1].proposal()

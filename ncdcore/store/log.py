@@ -1,5 +1,6 @@
 """The append-only log of decisions."""
 
+import json
 from datetime import UTC, datetime
 
 import numpy as np
@@ -16,7 +17,7 @@ def has_decision(db: Database, decision_id: str) -> bool:
 
 def append_decision(db: Database, decision_id: str, decision: Decision) -> None:
     db.execute(
-        "INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         decision_id,
         datetime.now(UTC).isoformat(timespec="seconds"),
         decision.kind.value,
@@ -26,17 +27,25 @@ def append_decision(db: Database, decision_id: str, decision: Decision) -> None:
         decision.category,
         decision.name,
         decision.run,
+        json.dumps(decision.details),
+        decision.joined,
     )
 
 
 def read_decisions(db: Database, after: int) -> list[Decision]:
     """Return the entries that follow the first `after`."""
     rows = db.execute(
-        "SELECT kind, summary, images, targets, category, name, run FROM log "
+        "SELECT kind, summary, images, targets, category, name, run, details, joined FROM log "
         "WHERE position > ? ORDER BY position",
         after,
     )
     return [
-        Decision(Kind(kind), text, np.frombuffer(images, _IDS), np.frombuffer(targets, _IDS), *rest)
-        for kind, text, images, targets, *rest in rows
+        Decision(
+            Kind(kind), text, _ids(images), _ids(targets), *rest, json.loads(details), bool(joined)
+        )
+        for kind, text, images, targets, *rest, details, joined in rows
     ]
+
+
+def _ids(blob: bytes) -> np.ndarray:
+    return np.frombuffer(blob, _IDS)

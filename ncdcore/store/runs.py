@@ -75,3 +75,18 @@ def read_runs(db: Database, after: int = 0) -> list[Run]:
         details["settings"] = Settings(**details["settings"])
         runs.append(Run(run_id, db.folder / "runs" / folder, **details))
     return runs
+
+
+def write_refit(project: Path, proposal: Proposal) -> str:
+    """Save an update of the current run's proposal, and return its name."""
+    name = uuid.uuid4().hex[:12]
+    save_array(project / "runs" / "refits" / f"{name}-category.npy", proposal.category)
+    save_array(project / "runs" / "refits" / f"{name}-confidence.npy", proposal.confidence)
+    return name
+
+
+def read_refit(project: Path, name: str) -> Proposal:
+    folder = project / "runs" / "refits"
+    return Proposal(
+        *(load_array(folder / f"{name}-{part}.npy") for part in ("category", "confidence"))
+    )

@@ -8,22 +8,23 @@ from ncdcore.errors import CuratorError
 MIGRATIONS = (
     (
         # What was brought. Image ids are 0..N-1, and are the rows of every array in the project.
-        "CREATE TABLE roots (id INTEGER PRIMARY KEY, path TEXT NOT NULL)",
+        "CREATE TABLE roots (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE)",
         """CREATE TABLE images (
             id INTEGER PRIMARY KEY, root INTEGER NOT NULL REFERENCES roots,
             path TEXT NOT NULL, label TEXT, hash TEXT NOT NULL)""",
-        "CREATE TABLE skipped (path TEXT NOT NULL, reason TEXT NOT NULL)",
+        "CREATE TABLE skipped (path TEXT PRIMARY KEY, reason TEXT NOT NULL)",
         "CREATE TABLE warnings (text TEXT NOT NULL)",
         # Every category there has been. `label` is the given label or the placeholder.
         """CREATE TABLE categories (
             id INTEGER PRIMARY KEY, label TEXT NOT NULL, given INTEGER NOT NULL)""",
         # Proposals. `details` is JSON, and the arrays are in runs/FOLDER.
         "CREATE TABLE runs (id INTEGER PRIMARY KEY, folder TEXT NOT NULL, details TEXT NOT NULL)",
-        # Decisions, append-only. `images` and `targets` are little-endian int32.
+        # Decisions, append-only. `images` and `targets` are little-endian int32; `details` is JSON.
         """CREATE TABLE log (
             position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, time TEXT NOT NULL,
             kind TEXT NOT NULL, summary TEXT NOT NULL, images BLOB NOT NULL, targets BLOB NOT NULL,
-            category INTEGER, name TEXT, run INTEGER REFERENCES runs)""",
+            category INTEGER, name TEXT, run INTEGER REFERENCES runs,
+            details TEXT NOT NULL, joined INTEGER NOT NULL)""",
     ),
 )
 FORMAT_VERSION = len(MIGRATIONS)

@@ -8,15 +8,18 @@ import uuid
 from typing import Any
 
 import numpy as np
+from pydantic import TypeAdapter
 
+from ncdcore.app_project import AppProject
 from ncdcore.errors import CuratorError
-from ncdcore.project import AppProject
 from ncdcore.projection import inside_polygon
+from ncdcore.review.questions import Answer, Question
 from pages.widgets.session import Session
 
 ON_CATEGORIES = ("name", "merge", "split")
 ON_IMAGES = ("move", "confirm", "reject", "discard", "restore")
 DECISIONS = (*ON_CATEGORIES, *ON_IMAGES, "undo", "redo")  # Each is a method of Project.
+_QUESTION, _ANSWER = TypeAdapter(Question), TypeAdapter(Answer)
 
 
 def deliver(tab: Session, outbox: dict[str, Any] | None) -> None:
@@ -40,6 +43,14 @@ def _perform(
     if kind in DECISIONS:
         tab.split_groups = 0
         tab.say(getattr(project, kind)(**details, decision_id=action_id))
+    elif kind == "answer":
+        question, answer = (
+            _QUESTION.validate_python(details["question"]),
+            _ANSWER.validate_python(details["answer"]),
+        )
+        tab.say(project.answer(question, answer, decision_id=action_id))
+    elif kind == "like":
+        tab.like, tab.destination = details["image"], "find"
     elif kind == "open":
         tab.category, tab.split_groups, tab.destination = details["category"], 0, "cluster"
     elif kind == "preview":

@@ -1,13 +1,15 @@
 """Mount the components in `assets/js`, and describe the project to them."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
+from ncdcore.app_project import AppProject
 from ncdcore.curation.view import DOUBTFUL_BELOW, View
-from ncdcore.project import AppProject
+from ncdcore.words.suggestions import saved_suggestions
 from pages.widgets.routes import BASE, images_url
 from pages.widgets.session import session
 
@@ -26,6 +28,7 @@ def mount(name: str, data: dict[str, Any], **options: Any) -> None:
 def categories_data(project: AppProject, view: View) -> dict[str, Any]:
     return {
         "images": images_url(project),
+        "suggestions": saved_suggestions(project.folder),
         "categories": [asdict(category) for category in view.categories.values()],
     }
 
@@ -47,8 +50,17 @@ def percent(shares: np.ndarray) -> list[int]:
 
 
 def grid(
-    project: AppProject, view: View, ids: np.ndarray, name: str, empty: str, home: int | None = None
+    project: AppProject,
+    view: View,
+    ids: np.ndarray,
+    name: str,
+    empty: str,
+    home: int | None = None,
+    notes: Mapping[int, str] | None = None,
 ) -> None:
-    """A new `name` resets the page and the selection. `home` is the category shown, if one."""
-    listing = {"name": name, "empty": empty, "home": home}
+    """A new `name` resets the page and the selection. `home` is the category shown, if one.
+
+    With `notes`, the order means something and is kept, and an image's note is its caption.
+    """
+    listing = {"name": name, "empty": empty, "home": home, "notes": notes}
     mount("grid", categories_data(project, view) | images_data(view, ids) | listing)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import streamlit as st
 
+from ncdcore.app_project import AppProject
 from ncdcore.export.rows import Selection
-from ncdcore.project import AppProject
 
 ZIPPED_AT_MOST = 10**9  # Bytes. A download is held in memory.
 

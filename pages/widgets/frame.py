@@ -4,14 +4,15 @@ from dataclasses import asdict
 
 import streamlit as st
 
+from ncdcore.app_project import AppProject
 from ncdcore.locations import ASSETS
-from ncdcore.project import AppProject
 from pages.widgets import actions, jobs
 from pages.widgets.components import mount
 from pages.widgets.navigation import go
 from pages.widgets.session import Session, open_project, project_key, requested_project, session
 from pages.widgets.text import showing_errors
 
+HISTORY_SHOWN = 100
 STYLE = "".join(path.read_text(encoding="utf-8") for path in sorted(ASSETS.glob("css/*.css")))
 
 
@@ -60,6 +61,7 @@ def _toolbar(tab: Session, project: AppProject) -> None:
         "new": len(new),
         "named": sum(category.named for category in new),
         "undo": view.undoable,
+        "steps": view.steps[-HISTORY_SHOWN:],
         "redo": view.redoable,
         "messages": [asdict(message) for message in tab.messages],
     }

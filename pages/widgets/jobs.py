@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
+from ncdcore.app_project import AppProject
 from ncdcore.errors import CuratorError
 from ncdcore.jobs import Job
-from ncdcore.project import AppProject
 from pages.widgets.session import Session, session
 from pages.widgets.text import duration, say
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ncdcore.app_project import AppProject
 from ncdcore.curation.view import View
 from ncdcore.jobs import Job
-from ncdcore.project import AppProject
 from pages.widgets import jobs
 from pages.widgets.components import categories_data, images_data, mount, percent
 
@@ -39,6 +39,6 @@ def plot(project: AppProject, view: View, positions: np.ndarray, layout: str, co
         luck = np.random.default_rng(0).random(len(positions))[ids]
         ids = np.sort(ids[np.argpartition(luck * sizes, DRAWN_AT_MOST)[:DRAWN_AT_MOST]])
     x, y = positions[ids].astype(float).round(3).T.tolist()
-    novelty = percent(project.current_run().novelty()[ids])
+    novelty = percent(project.novelty(view)[ids])
     points = {"x": x, "y": y, "novelty": novelty, "layout": layout, "colour": colour}
     mount("map", categories_data(project, view) | images_data(view, ids) | points)

@@ -10,7 +10,9 @@ _ICONS = {
     "start": "folder_open",
     "clusters": "dashboard",
     "cluster": "grid_on",
+    "review": "fact_check",
     "map": "scatter_plot",
+    "find": "search",
     "train": "model_training",
     "export": "download",
 }

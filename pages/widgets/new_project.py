@@ -1,6 +1,7 @@
 """Make a project: choose the images, choose the labels, see how they were read."""
 
 import shutil
+import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from ncdcore.app_project import AppProject
 from ncdcore.images.archive import TABLE_SUFFIXES
 from ncdcore.images.collection import Collection, collect
 from ncdcore.images.staging import Staging
@@ -16,7 +18,8 @@ from ncdcore.jobs import Job
 from ncdcore.library import unused_project_folder
 from ncdcore.project import Project
 from ncdcore.settings import Settings
-from ncdcore.store.folder import IMPORTED
+from ncdcore.store.folder import BATCHES, IMPORTED
+from pages.widgets import jobs
 from pages.widgets.intake import intake_report
 from pages.widgets.navigation import go
 from pages.widgets.paths import path_input
@@ -36,7 +39,7 @@ class Images:
 
 
 def new_project() -> None:
-    if (images := _choose_images()) is None:
+    if (images := _choose_images("new")) is None:
         return
     labels = _choose_labels(images)
     changed = [path.stat().st_mtime for path in (images.root, labels) if path and path.exists()]
@@ -49,26 +52,47 @@ def new_project() -> None:
         _create(unused_project_folder(name.strip() or images.name), images, labels, settings)
 
 
-def _choose_images() -> Images | None:
+def add_images(project: AppProject) -> None:
+    if (images := _choose_images("add")) is None:
+        return
+    job = jobs.training(project)
+    if st.button("Add and sort them", type="primary", disabled=job.running()):
+        collect(images.root)
+        root = images.root
+        if images.temporary:
+            root = project.folder / BATCHES / uuid.uuid4().hex[:8]
+            shutil.copytree(images.root, root)
+        jobs.start(job, images=str(root))
+        go("train")
+
+
+def _choose_images(key: str) -> Images | None:
     way = st.segmented_control(
         "Images",
         [BY_PATH, FILES, FOLDER],
         default=BY_PATH,
+        key=f"{key}-way",
         required=True,
         label_visibility="collapsed",
     )
     if way == BY_PATH:
         hint = "Paste a path and press Enter"
-        path = path_input("Folder or zip of images", "images", hint, {".zip"})
+        path = path_input(
+            f"Folder or zip of {'further ' * (key == 'add')}images", f"{key}-images", hint, {".zip"}
+        )
         if path and path.is_file() and path.suffix.lower() == ".zip":
             return Images(_unpacked(path, path.stat().st_mtime).root, path.stem, temporary=True)
         if path is None:
             return None
         return Images(path, path.parent.name if path.name == "images" else path.name, False)
     if way == FILES:
-        files = st.file_uploader("Images or zip archives", accept_multiple_files=True)
+        files = st.file_uploader(
+            "Images or zip archives", accept_multiple_files=True, key=f"{key}-files"
+        )
     else:
-        files = st.file_uploader("A folder of images", accept_multiple_files="directory")
+        files = st.file_uploader(
+            "A folder of images", accept_multiple_files="directory", key=f"{key}-folder"
+        )
     if not files:
         return None
     staged = _uploaded([file.file_id for file in files], files)

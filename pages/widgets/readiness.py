@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ncdcore.project import AppProject
+from ncdcore.app_project import AppProject
 from ncdcore.settings import Settings
 from ncdcore.text import counted
 from pages.widgets import jobs

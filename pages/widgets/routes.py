@@ -8,15 +8,15 @@ from starlette.middleware import Middleware
 from starlette.middleware.base import BaseHTTPMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
+from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from ncdcore.app_project import AppProject
 from ncdcore.errors import CuratorError
 from ncdcore.images.files import ImageFile
 from ncdcore.images.thumbnails import large_view, thumbnail
 from ncdcore.locations import ASSETS
-from ncdcore.project import AppProject
 
 # New at each start: another site cannot guess it, and a browser never holds stale code.
 BASE = f"/ncd/{secrets.token_urlsafe(16)}"
@@ -24,11 +24,13 @@ OWN_HOST_ONLY = (
     "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'"
 )
 
+NEIGHBOURS_SHOWN = 12
+
 _served: dict[str, AppProject] = {}
 
 
 def images_url(project: AppProject) -> str:
-    """Where the project's images are served: append /ID, /ID/large or /ID/path."""
+    """Where the project's images are served: append /ID, /ID/large or /ID/about."""
     key = str(id(project))
     _served[key] = project
     return f"{BASE}/images/{key}"
@@ -39,8 +41,9 @@ def _image(request: Request) -> Response:
     if project is None or number >= len(project.collection().images):
         return Response(status_code=404)
     image, form = project.collection().images[number], request.path_params.get("form")
-    if form == "path":
-        return Response(image.path, media_type="text/plain")
+    if form == "about":
+        alike = project.similar_images(number, 1 + NEIGHBOURS_SHOWN)[1:]
+        return JSONResponse({"path": image.path, "neighbours": alike.tolist()})
     try:
         jpeg = (large_view if form == "large" else thumbnail)(ImageFile(image.file, image.hash))
     except CuratorError as error:

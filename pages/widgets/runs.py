@@ -4,9 +4,9 @@ from datetime import datetime
 
 import streamlit as st
 
+from ncdcore.app_project import AppProject
 from ncdcore.jobs import Job
 from ncdcore.losses import live_losses
-from ncdcore.project import AppProject
 from ncdcore.store.runs import Run
 from pages.widgets.session import session
 from pages.widgets.text import duration, say

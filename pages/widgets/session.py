@@ -10,8 +10,9 @@ from pathlib import Path
 import numpy as np
 import streamlit as st
 
+from ncdcore.app_project import AppProject
 from ncdcore.library import recent_projects, remember
-from ncdcore.project import AppProject
+from ncdcore.review.questions import Question
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,10 @@ class Session:
     split_groups: int = 0  # above 0 while a split is previewed
     lasso: np.ndarray = field(default_factory=lambda: np.empty(0, int))
     lasso_id: str = ""
+    like: int | None = None  # the image that the Find screen is to show the likes of
     destination: str | None = None  # a screen to go to at the next chance
+    question: Question | None = None  # on the Review screen, until the next decision
+    asked_at: object = None
     messages: list[Message] = field(default_factory=list)
     watched_jobs: set[str] = field(default_factory=set)  # seen running; their end is announced
     handled: list[str] = field(default_factory=list)  # ids of the browser's actions, in order

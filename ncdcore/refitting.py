@@ -1,0 +1,45 @@
+"""Bring the current proposal up to date with the latest decisions, quietly and quickly.
+
+A refit is not a run of its own. It keeps the run's embedding and map, and is undone together with
+the decision that it follows.
+"""
+
+import numpy as np
+
+from ncdcore.curation.decisions import UNSORTED, Decision, Kind, Proposal
+from ncdcore.curation.translation import decided_since, identify, pose
+from ncdcore.curation.view import View
+from ncdcore.intake import project_features
+from ncdcore.methods.interface import Workspace
+from ncdcore.methods.registry import find_method
+from ncdcore.progress import silent
+from ncdcore.settings import Settings
+from ncdcore.store.ledger import Ledger
+from ncdcore.store.runs import write_refit
+
+
+def refit(ledger: Ledger) -> None:
+    then = ledger.view()
+    if then.state.discarded.all():
+        return
+    settings = ledger.run_of(then).settings
+    learned = find_method(settings.method).trains
+    features = ledger.embedding(then) if learned else project_features(ledger, settings, silent)
+    quick = Settings(only_new=settings.only_new, seed=settings.seed)
+    posed = pose(then.state, features, quick, warm=True)
+    result = find_method(quick.method).fit(posed.problem, {}, Workspace())
+
+    def adopt(now: View) -> list[Decision]:
+        same_images = len(now.state.category) == len(features)
+        taken_back = now.redoable or now.steps[: len(then.steps)] != then.steps
+        if taken_back or now.state.run != then.state.run or not same_images:
+            return []
+        ids = [*identify(posed, then.state, result.assignment, ledger.add_categories), UNSORTED]
+        proposal = Proposal(then.state.category.copy(), then.state.confidence.copy())
+        proposal.category[posed.rows] = np.array(ids)[result.assignment]
+        proposal.confidence[posed.rows] = result.confidence
+        kept = decided_since(then.state, now.state, proposal)
+        details = {"refit": write_refit(ledger.db.folder, proposal)}
+        return [Decision(Kind.REFIT, "Refitted", kept, details=details, joined=True)]
+
+    ledger.record(adopt)

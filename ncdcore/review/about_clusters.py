@@ -1,0 +1,67 @@
+"""Questions about whole categories: what is it, are these the same, is it two things."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ncdcore.curation.ordering import typical_first
+from ncdcore.review.evidence import Evidence, spread
+from ncdcore.review.halving import Halves
+from ncdcore.review.memory import Memory
+from ncdcore.review.questions import Ask, Candidate, Question, Response
+
+TYPICAL, LEAST_ALIKE = 6, 3
+A_SIDE = 4  # Images shown for each of two things that are compared.
+
+
+def identify(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
+    """The largest cluster without a name: none of its images is right until it has one."""
+    passed_over = memory.categories(Ask.IDENTIFY, Response.SKIP, Response.UNSURE)
+    unnamed = [
+        c for c in evidence.view.categories.values() if not c.named and c.id not in passed_over
+    ]
+    if unnamed:
+        cluster = max(unnamed, key=lambda category: category.size)
+        ranked = _ranked(evidence, cluster.id)
+        core = ranked[: max(TYPICAL, len(ranked) - LEAST_ALIKE)]
+        typical = spread(core[: max(TYPICAL, 2 * len(core) // 3)], TYPICAL)
+        similarity = evidence.similarity[ranked].mean(0)
+        likely = [
+            c for c in evidence.ids[np.argsort(-similarity)].tolist() if c in evidence.state.names
+        ]
+        question = Question(
+            Ask.IDENTIFY,
+            typical,
+            cluster.id,
+            beside=ranked[len(core) :].tolist(),
+            choices=[likely[:3]],
+        )
+        yield Candidate(question, gain=np.inf)
+
+
+def same(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
+    """A cluster without a name, and the category that is most like it."""
+    categories, asked = evidence.view.categories, memory.pairs()
+    likeness = evidence.centres @ evidence.centres.T - 2 * np.eye(len(evidence.ids))
+    for row, category in enumerate(evidence.ids.tolist()):
+        other = int(evidence.ids[likeness[row].argmax()])
+        mutual = likeness[likeness[row].argmax()].argmax() == row and other != category
+        if categories[category].origin == "new" and mutual and {category, other} not in asked:
+            sides = (spread(_ranked(evidence, c), A_SIDE) for c in (category, other))
+            question = Question(Ask.SAME, next(sides), category, other, beside=next(sides))
+            # Two names typed by the curator are seldom one thing.
+            prior = 0.02 if categories[category].named and categories[other].named else 0.4
+            size = min(categories[category].size, categories[other].size)
+            yield Candidate(question, memory.success(Ask.SAME, prior) * likeness[row].max() * size)
+
+
+def split(evidence: Evidence, category: int, halves: Halves) -> Question:
+    larger, smaller = (
+        spread(typical_first(half, evidence.vectors), A_SIDE)
+        for half in (halves.larger, halves.smaller)
+    )
+    return Question(Ask.SPLIT, larger, category, beside=smaller, affected=halves.smaller.tolist())
+
+
+def _ranked(evidence: Evidence, category: int) -> np.ndarray:
+    return typical_first(evidence.state.members(category), evidence.vectors)

@@ -1,0 +1,124 @@
+"""Turn an answer into decisions. Only images that were shown become confirmed."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from ncdcore.curation import edits
+from ncdcore.curation.decisions import Decision, Kind
+from ncdcore.curation.edits import NewCategories
+from ncdcore.curation.view import View
+from ncdcore.errors import CuratorError
+from ncdcore.review import growing
+from ncdcore.review.questions import Answer, Ask, Question, Response
+from ncdcore.text import clean_name, counted
+
+WITHOUT_EFFECT = {
+    Response.SKIP: "Skipped a question",
+    Response.UNSURE: "Was not sure",
+    Response.NO: "Left it as it is",
+    Response.MIXED: "Marked it as mixed",
+}
+
+
+def decide(view: View, question: Question, answer: Answer, create: NewCategories) -> list[Decision]:
+    """Return one step: a record of the answer, then what follows from it."""
+    if not {image for image, _ in answer.wrong} <= set(question.shown):
+        raise CuratorError("Only an image that was shown can be marked as wrong.")
+    passing = answer.response in (Response.SKIP, Response.UNSURE)
+    effects = [] if passing else list(_effects(view, question, answer, create))
+    if question.kind in (Ask.DOUBTFUL, Ask.CHECK) and effects:
+        right = len(question.shown) - len(answer.wrong)
+        summary = f"Accepted {counted(right, 'image')}, marked {len(answer.wrong)} wrong"
+    else:
+        summary = effects[-1].summary if effects else WITHOUT_EFFECT[answer.response]
+    details = {
+        "kind": question.kind,
+        "response": answer.response,
+        "other": question.other,
+        "search": question.search,
+        "wrong": [image for image, _ in answer.wrong],
+    }
+    shown, affected = np.array(question.shown, int), np.array(question.affected, int)
+    record = Decision(Kind.ANSWER, summary, shown, affected, question.category, details=details)
+    return [record, *effects]
+
+
+def _effects(
+    view: View, question: Question, answer: Answer, create: NewCategories
+) -> Iterator[Decision]:
+    category, shown = question.category, question.shown
+    match question.kind, answer.response:
+        case Ask.IDENTIFY, Response.NAME if answer.name is not None:
+            name = answer.name
+            if isinstance(name, str) and not view.named(clean_name(name)):
+                yield edits.name(view, category, name)
+            else:
+                yield edits.merge(
+                    view, [category], clean_name(name) if isinstance(name, str) else name
+                )
+        case Ask.SAME, Response.YES:
+            yield edits.merge(view, [category, question.other], None)
+        case Ask.SPLIT, Response.YES:
+            members = set(view.state.members(view.find(category).id).tolist())
+            yield edits.split(view, category, [[], members & set(question.affected)], create)
+        case Ask.GROUP, Response.YES | Response.NAME:
+            odd = dict(answer.wrong)  # These stay where they are.
+            right = [image for image in shown if image not in odd]
+            moved = edits.move(view, right, answer.name or question.other, create)
+            yield moved
+            yield from _shift(view, [i for i in question.affected if i not in odd], moved)
+        case Ask.GROUP, Response.NO:
+            yield from _judge_each(view, shown, [category] * len(shown), answer, create)
+        case Ask.GROW, Response.YES:
+            yield from _judge_each(view, shown, [category] * len(shown), answer, create)
+            if growing.passed(answer.response, len(answer.wrong)):
+                unseen = growing.vouched_for(question)
+                yield from _shift(view, unseen, edits.move(view, shown, category, create))
+        case Ask.DOUBTFUL | Ask.CHECK, Response.YES:
+            seen_in = [choices[0] for choices in question.choices]
+            yield from _judge_each(view, shown, seen_in, answer, create)
+        case (Ask.SAME | Ask.SPLIT | Ask.GROW, Response.NO) | (
+            Ask.IDENTIFY | Ask.GROUP,
+            Response.MIXED,
+        ):
+            pass
+        case _:
+            raise CuratorError(f"'{answer.response}' does not answer this question.")
+
+
+def _judge_each(
+    view: View, shown: list[int], seen_in: list[int], answer: Answer, create: NewCategories
+) -> Iterator[Decision]:
+    seen, wrong = dict(zip(shown, seen_in, strict=True)), dict(answer.wrong)
+    rejected = [image for image, target in wrong.items() if target is None]
+    accepted = [image for image in shown if image not in wrong]
+    for kind, images in ((Kind.REJECT, rejected), (Kind.CONFIRM, accepted)):
+        if images:
+            yield edits.judge(view, kind, images, [seen[image] for image in images])
+    moves: dict[int | str, list[int]] = defaultdict(list)
+    spellings: dict[str, str] = {}  # A new name may be typed twice, in two cases.
+    for image, target in wrong.items():
+        if isinstance(target, str):
+            target = spellings.setdefault(clean_name(target).casefold(), target)
+        if target is not None:
+            moves[target].append(image)
+    for target, images in moves.items():
+        yield edits.move(view, images, target, create)
+
+
+def _shift(view: View, images: list[int], moved: Decision) -> Iterator[Decision]:
+    """Let images that were not shown follow those that were, unless something speaks against it."""
+    state, shown = view.state, set(moved.images.tolist())
+    fixed = state.settled | state.discarded
+    unseen = [
+        image
+        for image in images
+        if image not in shown
+        and not fixed[image]
+        and (image, moved.category) not in state.rejections
+    ]
+    if unseen:
+        summary = f"{moved.summary}, and {len(unseen):,} like them"
+        yield Decision(Kind.SHIFT, summary, np.array(unseen), category=moved.category)

@@ -1,0 +1,79 @@
+"""What the embedding says about the categories as they stand."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ncdcore.curation.decisions import UNSORTED
+from ncdcore.curation.state import Source
+from ncdcore.curation.view import View
+from ncdcore.methods.geometry import group_means, unit
+
+ALTERNATIVES = 3  # With the proposal, as many as can be read under a thumbnail.
+SHARPNESS = 20.0  # Turns differences of cosine similarity into odds between the alternatives.
+
+
+class Evidence:
+    def __init__(self, view: View, vectors: np.ndarray) -> None:
+        self.view, self.state, self.vectors = view, view.state, vectors
+        self.ids = np.array([c.id for c in view.categories.values() if c.size], int)
+        self.open = ~self.state.settled & ~self.state.discarded  # images that may be asked about
+        self._column = np.full(len(view.placeholders) + 1, -1)
+        self._column[self.ids] = range(len(self.ids))
+        self.columns = np.where(self.state.discarded, -1, self._column[self.state.category])
+
+    def column(self, category: int) -> int:
+        return int(self._column[category])
+
+    @cached_property
+    def centres(self) -> np.ndarray:
+        """(C, d) the middle of each category."""
+        return unit(group_means(self.vectors, self.columns, len(self.ids)))
+
+    @cached_property
+    def similarity(self) -> np.ndarray:
+        """(N, C) to each category; -1 where it is ruled out.
+
+        Labelled images may be from another camera, so a category also gets a centre without them.
+        """
+        found = np.where(self.state.source == Source.GIVEN, -1, self.columns)
+        local = unit(group_means(self.vectors, found, len(self.ids)))
+        similarity = np.maximum(self.vectors @ self.centres.T, self.vectors @ local.T)
+        for image, category in self.state.rejections:
+            if self.column(category) >= 0:
+                similarity[image, self.column(category)] = -1
+        return similarity
+
+    @cached_property
+    def proposed(self) -> np.ndarray:
+        """(N,) the column of each image's category; for an unsorted image, of the best left."""
+        return np.where(self.columns >= 0, self.columns, self.similarity.argmax(1))
+
+    @cached_property
+    def doubt(self) -> np.ndarray:
+        """(N,) the chance that the proposal is wrong."""
+        return np.where(self.open, 1 - self.state.confidence, 0)
+
+    @cached_property
+    def elsewhere(self) -> np.ndarray:
+        """(N, C) the chance that an image belongs in each category other than its own."""
+        odds = np.exp(SHARPNESS * (self.similarity - 1))
+        placed = np.flatnonzero(self.columns >= 0)
+        odds[placed, self.columns[placed]] = 0
+        return odds * (self.doubt / np.maximum(odds.sum(1), 1e-30))[:, None]
+
+    def choices(self, image: int) -> list[int]:
+        """The proposed category, then the likeliest others that have a name."""
+        ranked = self.ids[np.argsort(-self.similarity[image])].tolist()
+        first = int(self.state.category[image])
+        first = ranked[0] if first == UNSORTED else first
+        others = [c for c in ranked if c != first and c in self.state.names]
+        return [
+            first,
+            *[c for c in others if (image, c) not in self.state.rejections][:ALTERNATIVES],
+        ]
+
+
+def spread(ranked: np.ndarray, count: int) -> list[int]:
+    """Evenly spaced picks, from the first of a ranking to near its last."""
+    return ranked[np.unique(np.arange(count) * len(ranked) // count)].tolist()

@@ -1,0 +1,73 @@
+"""Grow a category from the images ranked nearest to it, and find where that stops being right.
+
+Pages 0, 1, 3, 7, ... of the ranking are asked about until one fails; then the gap between the last
+good page and the first bad one is halved until it closes.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ncdcore.curation.state import Source
+from ncdcore.review.evidence import Evidence
+from ncdcore.review.memory import Memory
+from ncdcore.review.questions import Ask, Candidate, Question, Response
+
+PAGE = 8
+MAX_PAGES = 128
+WRONG_ALLOWED = 1  # On a page that still counts as right.
+
+
+def passed(response: str, wrong: int) -> bool:
+    return response == Response.YES and wrong <= WRONG_ALLOWED
+
+
+def vouched_for(question: Question) -> list[int]:
+    """The pages between the last good one and this one."""
+    page, good, _ = question.search
+    return question.affected[(good + 1) * PAGE : page * PAGE]
+
+
+def next_page(evidence: Evidence) -> Question | None:
+    """Carry on with a search that the latest answer left open."""
+    answers = evidence.state.answers
+    if not answers or (last := answers[-1]).details["kind"] != Ask.GROW:
+        return None
+    response, ranking = last.details["response"], last.targets.tolist()
+    if response not in (Response.YES, Response.NO):
+        return None
+    page, good, bad = last.details["search"]
+    good, bad = (page, bad) if passed(response, len(last.details["wrong"])) else (good, page)
+    page = min(2 * good + 1, (len(ranking) - 1) // PAGE) if bad < 0 else (good + bad) // 2
+    category = evidence.state.resolve(last.category or 0)
+    if page <= good or category not in evidence.view.categories:
+        return None
+    return _ask(evidence, category, ranking, [page, good, bad])
+
+
+def candidates(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
+    """The named category with confirmed images that is likeliest to be missing some."""
+    state = evidence.state
+    confirmed = np.unique(evidence.columns[(state.source == Source.CONFIRMED) & ~state.discarded])
+    tried = memory.categories(Ask.GROW)
+    columns = [
+        c for c in confirmed if evidence.ids[c] in state.names and evidence.ids[c] not in tried
+    ]
+    if not columns or len(state.category) <= PAGE:
+        return
+    chances = evidence.elsewhere[:, columns]
+    first_page = -np.partition(-chances, PAGE, axis=0)[:PAGE].mean(0)
+    column = columns[first_page.argmax()]
+    outside = np.flatnonzero(evidence.elsewhere[:, column] > 0)
+    ranking = outside[np.argsort(-evidence.elsewhere[outside, column])][: PAGE * MAX_PAGES]
+    if question := _ask(evidence, int(evidence.ids[column]), ranking.tolist(), [0, -1, -1]):
+        gain = memory.success(Ask.GROW, prior=0.5) * first_page.max() * 2 * PAGE
+        yield Candidate(question, gain, actions=2)
+
+
+def _ask(
+    evidence: Evidence, category: int, ranking: list[int], search: list[int]
+) -> Question | None:
+    page = ranking[search[0] * PAGE : (search[0] + 1) * PAGE]
+    shown = [image for image in page if evidence.open[image]]
+    return Question(Ask.GROW, shown, category, affected=ranking, search=search) if shown else None

@@ -1,0 +1,61 @@
+"""What the review asks, and what the curator can answer."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+# Looking at this many images costs a curator about as much as one key press.
+IMAGES_AN_ACTION = 2.5
+
+
+class Ask(StrEnum):
+    IDENTIFY = "identify"  # What is `category`? `shown` are typical, `beside` the least alike.
+    SAME = "same"  # Are `category` (`shown`) and `other` (`beside`) the same?
+    SPLIT = "split"  # Is `category` two things? `affected`, seen as `beside`, would leave.
+    DOUBTFUL = "doubtful"  # Does each of `shown` belong in the first of its `choices`?
+    GROUP = "group"  # Should `affected`, seen as `shown`, move from `category` to `other`?
+    GROW = "grow"  # Are `shown`, one page of the ranking `affected`, of `category`?
+    CHECK = "check"  # As DOUBTFUL, for a page of a spot check.
+
+
+class Response(StrEnum):
+    YES = "yes"
+    NO = "no"
+    NAME = "name"  # It is what the answer names.
+    MIXED = "mixed"  # It is more than one thing.
+    SKIP = "skip"  # Ask again later.
+    UNSURE = "unsure"  # Do not ask again.
+
+
+@dataclass(frozen=True)
+class Question:
+    """Only plain values, so that it can go to the browser and come back with its answer."""
+
+    kind: Ask
+    shown: list[int]
+    category: int = 0
+    other: int = 0
+    beside: list[int] = field(default_factory=list)
+    affected: list[int] = field(default_factory=list)
+    choices: list[list[int]] = field(default_factory=list)  # for each shown image
+    # For GROW: this page, the last that passed and the first that failed; -1 where there is none.
+    search: list[int] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Answer:
+    response: Response
+    name: int | str | None = None  # a category's id, or a name
+    # Shown images that are wrong, each with where it belongs, or None for just "not here".
+    wrong: list[tuple[int, int | str | None]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    question: Question
+    gain: float  # how many images the answer is expected to put right
+    actions: float = 1
+
+    @property
+    def worth(self) -> float:
+        looked_at = len(self.question.shown) + len(self.question.beside)
+        return self.gain / (self.actions + looked_at / IMAGES_AN_ACTION)

@@ -1,0 +1,46 @@
+"""Choose the next question: the one expected to put most images right for the effort."""
+
+from collections.abc import Iterator
+
+from ncdcore.review import about_clusters, about_images, growing, spot_check
+from ncdcore.review.evidence import Evidence
+from ncdcore.review.halving import halve
+from ncdcore.review.memory import Memory
+from ncdcore.review.questions import Ask, Candidate, Question, Response
+
+
+def next_question(evidence: Evidence) -> Question | None:
+    """None when every image has been decided on, or passed over."""
+    if not len(evidence.ids):
+        return None
+    if unjudged := spot_check.unjudged(evidence.state):
+        return about_images.check(evidence, unjudged)
+    if follow_up := growing.next_page(evidence) or _take_apart(evidence):
+        return follow_up
+    for with_skips in (True, False):
+        if candidates := list(_candidates(evidence, Memory(evidence.state, with_skips))):
+            return max(candidates, key=lambda candidate: candidate.worth).question
+    return None
+
+
+def _candidates(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
+    # Nothing can be asked about a cluster's images until it has a name.
+    if unnamed := list(about_clusters.identify(evidence, memory)):
+        yield from unnamed
+        return
+    yield from about_clusters.same(evidence, memory)
+    yield from about_images.doubtful(evidence, memory)
+    yield from growing.candidates(evidence, memory)
+
+
+def _take_apart(evidence: Evidence) -> Question | None:
+    """A cluster has just been called more than one thing: show how it would split."""
+    answers = evidence.state.answers
+    if not answers or (last := answers[-1]).details["response"] != Response.MIXED:
+        return None
+    members = evidence.state.members(last.category or 0)
+    members = members[evidence.open[members]]
+    if last.details["kind"] != Ask.IDENTIFY or len(members) < 2:
+        return None
+    halves = halve(members, evidence.vectors)
+    return about_clusters.split(evidence, last.category or 0, halves) if halves else None

@@ -1,0 +1,30 @@
+"""Find: search the images, and look for those that spoil a dataset."""
+
+import streamlit as st
+
+from pages.widgets import checks, searches
+from pages.widgets.readiness import ready_project
+from pages.widgets.session import session
+from pages.widgets.text import showing_errors
+
+WAYS = {
+    "By words": searches.by_words,
+    "By file name": searches.by_file_name,
+    "Like an image": searches.like_an_image,
+    "Duplicates": checks.duplicates,
+    "Outliers": checks.outliers,
+    "Suspect labels": checks.suspect_labels,
+}
+
+project, tab = ready_project(), session()
+if tab.like is not None:
+    st.session_state["like"], st.session_state["way"], tab.like = tab.like, "Like an image", None
+st.session_state.setdefault("way", "By words")
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.title("Find")
+    way = st.segmented_control(
+        "Find", list(WAYS), key="way", required=True, label_visibility="collapsed"
+    )
+with showing_errors():
+    WAYS[way or "By words"](project, project.view())

@@ -1,0 +1,34 @@
+"""Review: answer the next most useful question with one key."""
+
+from dataclasses import asdict
+
+import streamlit as st
+
+from ncdcore.curation.decisions import Kind
+from ncdcore.jobs import Job
+from pages.widgets import jobs, naming, spot_checks
+from pages.widgets.components import categories_data, mount
+from pages.widgets.readiness import ready_project
+from pages.widgets.session import session
+
+project, tab = ready_project(), session()
+view = project.view()
+
+# A refit never changes the question on screen; only a decision does.
+decisions = sum(entry.kind is not Kind.REFIT for entry in project.history())
+if tab.asked_at != decisions:
+    tab.question, tab.asked_at = project.next_question(), decisions
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    spot_checks.panel(project, view)
+    if not all(category.named for category in view.categories.values()):
+        naming.suggest_button(project)
+with st.container(key="naming"):
+    naming.status(project)
+
+question = asdict(tab.question) if tab.question else None
+mount("review", categories_data(project, view) | {"question": question, "number": decisions})
+
+refitting = Job(project.folder, "refit")
+if project.needs_refit() and not refitting.running() and not jobs.training(project).running():
+    jobs.start(refitting)
