@@ -1,0 +1,75 @@
+"""Reach a number of free clusters by merging or splitting them."""
+
+import numpy as np
+
+from ncdcore.methods.auto.merging import Clusters
+from ncdcore.methods.auto.space import Space
+from ncdcore.methods.geometry import group_means
+from ncdcore.methods.interface import NONE, Problem
+
+AXIS_ROUNDS = 8  # of power iteration: a rough main axis is enough to start from
+SPLIT_ROUNDS = 8  # of 2-means
+SAME = 1e-3  # Points nearer than this are copies, and cannot be split.
+
+
+def free_clusters(problem: Problem, assignment: np.ndarray) -> np.ndarray:
+    return np.unique(assignment[assignment >= problem.lasting])
+
+
+def wanted_clusters(problem: Problem) -> int | None:
+    """Return how many free clusters the count asks for, or None if there is no count."""
+    if problem.new_classes is None:
+        return None
+    return max(problem.known + problem.new_classes - problem.lasting, 0)
+
+
+def recount(problem: Problem, space: Space, assignment: np.ndarray, wanted: int) -> np.ndarray:
+    """Images whose cluster is dissolved get NONE; clusters that are untouched keep their number."""
+    assignment = assignment.copy()
+    free = np.flatnonzero(assignment >= problem.lasting)
+    lacking = wanted - len(free_clusters(problem, assignment))
+    if wanted == 0:
+        assignment[free] = NONE
+    elif lacking < 0:
+        merged = Clusters(space, free, assignment[free]).merge(down_to=wanted)
+        assignment[free] = assignment[free][np.unique(merged, return_index=True)[1]][merged]
+    else:
+        _split(problem, space, assignment, lacking)
+    return assignment
+
+
+def _split(problem: Problem, space: Space, assignment: np.ndarray, times: int) -> None:
+    """Halve the clusters with the most distinct halves; a lasting class only if no other can be."""
+    loose = (problem.labels == NONE) & (problem.hints == NONE) & (assignment != NONE)
+    plans: dict[int, tuple[float, np.ndarray]] = {}
+    for _ in range(times):
+        for candidates in (free_clusters(problem, assignment), np.unique(assignment[loose])):
+            for cluster in set(candidates) - plans.keys():
+                plans[cluster] = _halves(space, np.flatnonzero(loose & (assignment == cluster)))
+            if possible := [cluster for cluster in candidates if len(plans[cluster][1])]:
+                break
+        else:
+            return
+        _, leaving = plans.pop(max(possible, key=lambda cluster: plans[cluster][0]))
+        assignment[leaving] = max(assignment.max() + 1, problem.lasting)
+
+
+def _halves(space: Space, rows: np.ndarray) -> tuple[float, np.ndarray]:
+    """Return how distinct the two halves of these images are, and the smaller half."""
+    points = space.points[rows]
+    if np.ptp(points, axis=0).max() < SAME:
+        return -np.inf, rows[:0]
+    points = space.smooth[rows] + SAME * points
+    points -= points.mean(0)
+    axis = points[(points**2).sum(1).argmax()]
+    for _ in range(AXIS_ROUNDS):
+        axis = points.T @ (points @ axis)
+        axis /= np.linalg.norm(axis) + 1e-30
+    side = points @ axis > 0
+    for _ in range(SPLIT_ROUNDS):
+        first, second = group_means(points, side.astype(int), 2)
+        side = (points - (first + second) / 2) @ (second - first) > 0
+    if side.all() or not side.any():
+        return -np.inf, rows[:0]
+    smaller = side if 2 * side.sum() <= len(side) else ~side
+    return Clusters(space, rows, side).distinctness[0, 1], rows[smaller]
