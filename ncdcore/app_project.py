@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ncdcore import projection, refitting
+from ncdcore import exporting, projection, refitting
+from ncdcore.classifier import Classifier
 from ncdcore.curation import edits
 from ncdcore.curation.decisions import Decision, Kind
 from ncdcore.curation.ordering import mosaic
 from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
+from ncdcore.export.rows import Selection
 from ncdcore.images.collection import Collection
 from ncdcore.intake import project_features
 from ncdcore.progress import Report, silent
@@ -53,6 +55,9 @@ class AppProject(Project):
     def features(self) -> np.ndarray:
         """(N, D) from the current backbone."""
         return project_features(self._ledger, self.current_run().settings, silent)
+
+    def classifier(self) -> Classifier:
+        return exporting.train_classifier(self._ledger, Selection())
 
     def similar_images(self, image: int, count: int) -> np.ndarray:
         """The nearest first, beginning with the image itself."""

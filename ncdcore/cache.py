@@ -1,14 +1,18 @@
 """The per-user cache: blobs by content hash, shared between projects and processes."""
 
+import logging
 import os
 import sqlite3
-from collections.abc import Iterable, Mapping
-from contextlib import closing
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import platformdirs
 
 from ncdcore.errors import CuratorError
+
+_log = logging.getLogger(__name__)
 
 
 def cache_folder() -> Path:
@@ -20,25 +24,36 @@ class BlobCache:
 
     def __init__(self, name: str) -> None:
         self._path = cache_folder() / f"{name}.sqlite"
-        try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            with self._connect() as db:
-                db.execute("CREATE TABLE IF NOT EXISTS blobs (hash TEXT PRIMARY KEY, data BLOB)")
-        except (OSError, sqlite3.Error) as error:
-            raise CuratorError(
-                f"Cannot use the cache file {self._path} ({error}). "
-                "Delete it, or set NCD_CACHE_DIR to a folder that you can write to."
-            ) from error
+        with self._connect() as db:
+            db.execute("CREATE TABLE IF NOT EXISTS entries (hash TEXT PRIMARY KEY, data BLOB)")
 
     def read(self, hashes: Iterable[str]) -> dict[str, bytes]:
-        """Return the blobs that are present."""
-        query = "SELECT hash, data FROM blobs WHERE hash = ?"
+        """Return the blobs that are present and whole. A damaged one counts as missing."""
+        query = "SELECT hash, data FROM entries WHERE hash = ?"
         with self._connect() as db:
-            return dict(row for digest in hashes for row in db.execute(query, (digest,)))
+            rows = dict(row for digest in hashes for row in db.execute(query, (digest,)))
+        whole = {key: data[4:] for key, data in rows.items() if data == _sealed(data[4:])}
+        if damaged := len(rows) - len(whole):
+            _log.warning("Damaged entries in %s: %d. They are made again.", self._path, damaged)
+        return whole
 
     def write(self, blobs: Mapping[str, bytes]) -> None:
+        rows = [(key, _sealed(data)) for key, data in blobs.items()]
         with self._connect() as db, db:
-            db.executemany("INSERT OR REPLACE INTO blobs VALUES (?, ?)", blobs.items())
+            db.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", rows)
 
-    def _connect(self) -> closing[sqlite3.Connection]:
-        return closing(sqlite3.connect(self._path, timeout=60))
+    @contextmanager
+    def _connect(self) -> Iterator[sqlite3.Connection]:
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self._path, timeout=60)) as db:
+                yield db
+        except (OSError, sqlite3.Error) as error:
+            raise CuratorError(
+                f"Cannot use the cache file {self._path} ({error}). Delete it, make room, "
+                "or set NCD_CACHE_DIR to a folder that you can write to."
+            ) from error
+
+
+def _sealed(data: bytes) -> bytes:
+    return zlib.crc32(data).to_bytes(4) + data

@@ -5,20 +5,15 @@ import shlex
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 from ncdcore.errors import CuratorError
 from ncdcore.settings import DEFAULT_BACKBONE, Settings
-from ncdcore.terminal import progress_bar, stderr, stdout
+from ncdcore.terminal import print_intake, print_list, print_skipped, progress_bar, stderr, stdout
 from ncdcore.text import counted
-
-if TYPE_CHECKING:
-    from ncdcore.project import Project
-
-LISTED = 20  # Longer lists are cut; the Start screen has them whole.
 
 app = typer.Typer(
     help="From a folder of images to a named dataset.",
@@ -30,6 +25,7 @@ app = typer.Typer(
 
 ProjectFolder = Annotated[Path, Argument(metavar="DIR", help="The project's folder.")]
 Port = Annotated[int | None, Option(min=1, max=65535, help="Default: the first free from 8501.")]
+Host = Annotated[str, Option(help="Any other address requires a token, which is printed.")]
 NoBrowser = Annotated[bool, Option("--no-browser", help="Do not open a browser.")]
 NewClasses = Annotated[int | None, Option(help="How many new categories. Default: estimated.")]
 Method = Annotated[str | None, Option(help="auto, selflabel or auxssl.")]
@@ -43,12 +39,12 @@ Set = Annotated[
 
 
 @app.command()
-def demo(port: Port = None, no_browser: NoBrowser = False) -> None:
+def demo(host: Host = "127.0.0.1", port: Port = None, no_browser: NoBrowser = False) -> None:
     """Open the app on a sample of 1,200 images."""
     from ncdcore.demo import start_demo
     from ncdcore.launcher import launch
 
-    launch(start_demo(), port, not no_browser)
+    launch(start_demo(), host, port, not no_browser)
 
 
 @app.command()
@@ -83,7 +79,7 @@ def discover(
         except CuratorError:
             made.abandon()
             raise
-        _print_intake(made)
+        print_intake(made)
     stdout.print(*run.notes, f"Next: ncd review {shlex.quote(str(project))}", sep="\n")
 
 
@@ -92,6 +88,7 @@ def review(
     folder: Annotated[
         Path | None, Argument(metavar="[DIR]", help="Default: choose in the app.")
     ] = None,
+    host: Host = "127.0.0.1",
     port: Port = None,
     no_browser: NoBrowser = False,
 ) -> None:
@@ -99,7 +96,7 @@ def review(
     from ncdcore.launcher import launch
     from ncdcore.project import Project
 
-    launch(Project(folder).folder if folder else None, port, not no_browser)
+    launch(Project(folder).folder if folder else None, host, port, not no_browser)
 
 
 @app.command()
@@ -124,7 +121,7 @@ def retrain(
         with progress_bar() as report:
             run = project.retrain(**changes, options=_options(epochs, set_), report=report)
         stdout.print(*run.notes, sep="\n")
-        _print_list([f"{f.source} -> {f.target}: {f.images}" for f in flows(project.view())])
+        print_list([f"{f.source} -> {f.target}: {f.images}" for f in flows(project.view())])
 
 
 @app.command()
@@ -139,7 +136,7 @@ def add(
     with Project(folder) as project:
         with progress_bar() as report:
             run = project.add(images, **_given(device=device), report=report)
-        _print_intake(project)
+        print_intake(project)
     stdout.print(*run.notes, sep="\n")
 
 
@@ -147,12 +144,20 @@ def add(
 def export(
     folder: ProjectFolder,
     out: Annotated[Path, Argument(metavar="OUT", help="The file or folder to write.")],
-    format: Annotated[str, Option(help="csv or folders.")] = "csv",
+    format: Annotated[
+        str,
+        Option(
+            help="csv, parquet, folders, huggingface, ultralytics, fiftyone, labelstudio, "
+            "report or model."
+        ),
+    ] = "csv",
     confirmed_only: Annotated[
         bool, Option("--confirmed-only", help="Only given and confirmed labels.")
     ] = False,
     min_confidence: Annotated[float, Option(help="Leave out predictions below this.")] = 0,
     named_only: Annotated[bool, Option("--named-only", help="Leave out unnamed clusters.")] = False,
+    links: Annotated[bool, Option("--links", help="Link to the images; do not copy them.")] = False,
+    val: Annotated[float, Option(help="Hold out this share of each category, such as 0.2.")] = 0,
 ) -> None:
     """Write the labelled dataset."""
     from ncdcore.project import Project
@@ -164,9 +169,44 @@ def export(
             confirmed_only=confirmed_only,
             min_confidence=min_confidence,
             named_only=named_only,
+            links=links,
+            val=val,
             report=report,
         )
     stdout.print(f"Wrote {counted(written, 'image')} to {out}")
+
+
+@app.command()
+def predict(
+    model: Annotated[Path, Argument(metavar="DIR_OR_MODEL", help="A project, or its classifier.")],
+    images: Annotated[Path, Argument(metavar="IMAGES", help="The folder of images to label.")],
+    out: Annotated[Path, Option(metavar="TABLE", help="The CSV file to write.")],
+    backbone: Annotated[str | None, Option(help="Where the same model is on this machine.")] = None,
+    device: Device = "auto",
+) -> None:
+    """Label unseen images; "unknown" where none of the categories fits."""
+    from ncdcore import classifier, prediction
+    from ncdcore.app_project import AppProject
+
+    trained = AppProject(model).classifier() if model.is_dir() else classifier.load(model)
+    settings = Settings(backbone=backbone or trained.backbone, **_given(device=device))
+    with progress_bar() as report:
+        done = prediction.predict(trained, images, out, settings, report)
+    print_skipped(done.skipped)
+    stdout.print(f"Wrote {counted(done.images, 'image')} to {out}; {done.unknown:,} unknown.")
+
+
+@app.command()
+def relink(
+    folder: ProjectFolder,
+    images: Annotated[Path, Argument(metavar="IMAGES", help="Where the images are now.")],
+) -> None:
+    """Find moved or renamed images again, by their content."""
+    from ncdcore.project import Project
+
+    with Project(folder) as project, progress_bar() as report:
+        found = project.relink(images, report=report)
+    stdout.print(found)
 
 
 @app.command()
@@ -208,23 +248,3 @@ def _options(epochs: int | None, assignments: list[str] | None) -> dict[str, Any
             raise CuratorError(f"--set takes NAME=VALUE, not '{assignment}'.")
         options[name.strip().replace("-", "_")] = value.strip()
     return options
-
-
-def _print_intake(project: "Project") -> None:
-    rows = project.images()
-    known = [category for category in project.categories() if category.origin == "known"]
-    stdout.print(
-        f"Read {counted(len(rows), 'image')}: {sum(row.source == 'given' for row in rows):,} "
-        f"labelled, in {counted(len(known), 'class', 'classes')}."
-    )
-    _print_list(project.warnings())
-    if skipped := project.skipped():
-        stdout.print(f"Skipped {counted(len(skipped), 'file')}:")
-        _print_list([f"{each.path}: {each.reason}" for each in skipped])
-
-
-def _print_list(lines: list[str]) -> None:
-    for line in lines[:LISTED]:
-        stdout.print(f"  {line}")
-    if len(lines) > LISTED:
-        stdout.print(f"  and {len(lines) - LISTED:,} more; the app lists them all")

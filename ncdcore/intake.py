@@ -18,7 +18,6 @@ from ncdcore.settings import Settings
 from ncdcore.store.arrays import load_array, save_array
 from ncdcore.store.catalogue import append_collection, write_collection
 from ncdcore.store.ledger import Ledger
-from ncdcore.text import counted
 
 if TYPE_CHECKING:
     from ncdcore.features.embed import Embedded
@@ -31,7 +30,7 @@ def project_features(ledger: Ledger, settings: Settings, report: Report) -> np.n
     """
     path = features_path(ledger.db.folder, settings.backbone)
     if not ledger.runs():
-        collection, features = _read(ledger.collection(), settings, report)
+        collection, features = read_new(ledger.collection(), settings, report)
         shutil.rmtree(path.parent, ignore_errors=True)
         with ledger.db.transaction():
             write_collection(ledger.db, collection)
@@ -54,7 +53,7 @@ def add_images(ledger: Ledger, folder: Path, settings: Settings, report: Report)
     found, have = collect(folder), {image.file for image in ledger.collection().images}
     if not (fresh := [image for image in found.images if image.file not in have]):
         raise CuratorError(f"Every image in {folder} is in the project already.")
-    collection, _ = _read(replace(found, images=fresh), settings, report)
+    collection, _ = read_new(replace(found, images=fresh), settings, report)
     with ledger.db.transaction():
         append_collection(ledger.db, collection)
 
@@ -71,14 +70,13 @@ def _embed(images: list[SourceImage], settings: Settings, report: Report) -> "Em
 def _embed_again(images: list[SourceImage], settings: Settings, report: Report) -> np.ndarray:
     embedded = _embed(images, settings, report)
     if failed := [image for image in images if image.hash in embedded.unreadable]:
-        raise CuratorError(
-            f"{counted(len(failed), 'image')} cannot be read any more, such as {failed[0].file} "
-            f"({embedded.unreadable[failed[0].hash]}). Put the files back and try again."
-        )
+        raise ImageFile(failed[0].file, failed[0].hash).lost(embedded.unreadable[failed[0].hash])
     return embedded.features
 
 
-def _read(found: Collection, settings: Settings, report: Report) -> tuple[Collection, np.ndarray]:
+def read_new(
+    found: Collection, settings: Settings, report: Report
+) -> tuple[Collection, np.ndarray]:
     """Hash and embed new files, and set aside those that cannot be read."""
     hashed = _with_hashes(found, report)
     embedded = _embed(hashed.images, settings, report)

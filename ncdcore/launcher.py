@@ -1,6 +1,8 @@
 """Start the app. This is the only place in the package that knows of Streamlit."""
 
+import errno
 import os
+import secrets
 import socket
 import sys
 import threading
@@ -8,41 +10,67 @@ import time
 import webbrowser
 from pathlib import Path
 
+import psutil
+
 from ncdcore.errors import CuratorError
 from ncdcore.locations import APP_FOLDER
+from ncdcore.terminal import stdout
 
-ADDRESS = "127.0.0.1"
+LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
 USUAL_PORTS = range(8501, 8601)
 
 
-def launch(project: Path | None, port: int | None, browser: bool) -> None:
+def launch(project: Path | None, host: str, port: int | None, browser: bool) -> None:
     """Serve until interrupted. Other settings are in `.streamlit/config.toml`, beside the app."""
     from streamlit.web import cli
 
-    free = next(filter(_is_free, [port] if port else USUAL_PORTS), None)
-    if free is None:
-        raise CuratorError(f"Port {port or USUAL_PORTS[0]} is taken. Choose another with --port.")
+    host = LOOPBACK if host == "localhost" else host
+    port = _free_port(host, port)
+    reachable = LOOPBACK if host == EVERYWHERE else host
+    url = f"http://{reachable}:{port}/"
+    flags = [f"--server.port={port}", f"--server.address={host}", "--server.headless=true"]
+    if host != LOOPBACK:
+        names, token = _names(host), secrets.token_urlsafe(24)
+        os.environ |= {"NCD_TOKEN": token, "NCD_HOSTS": " ".join(names)}
+        flags += [f"--server.allowedHosts={name}" for name in (*names, LOOPBACK, "localhost")]
+        flags.append("--logger.hideWelcomeMessage=true")  # Its addresses lack the token.
+        url += f"?token={token}"
+        stdout.print("Anyone with this address can use the app, and read your files:")
+        stdout.print(f"  http://{names[0]}:{port}/?token={token}")
     if project:
         os.environ["NCD_PROJECT"] = str(project)
     if browser:
-        threading.Thread(target=_open_when_ready, args=(free,), daemon=True).start()
-    flags = [f"--server.port={free}", f"--server.address={ADDRESS}", "--server.headless=true"]
+        threading.Thread(target=_open_when_ready, args=(reachable, port, url), daemon=True).start()
     sys.argv = ["streamlit", "run", str(APP_FOLDER / "app.py"), *flags]
     cli.main()
 
 
-def _is_free(port: int) -> bool:
-    try:
-        socket.create_server((ADDRESS, port)).close()
-    except OSError:
-        return False
-    return True
+def _names(host: str) -> list[str]:
+    """What a browser may call this server."""
+    if host != EVERYWHERE:
+        return [host]
+    addresses = (each for card in psutil.net_if_addrs().values() for each in card)
+    return [socket.gethostname(), *(a.address for a in addresses if a.family == socket.AF_INET)]
 
 
-def _open_when_ready(port: int) -> None:
+def _free_port(host: str, wanted: int | None) -> int:
+    for port in [wanted] if wanted else USUAL_PORTS:
+        try:
+            socket.create_server((host, port)).close()
+            return port
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                raise CuratorError(
+                    f"Cannot listen on {host}, port {port}. Give an IPv4 address or a name of this "
+                    "machine, and a port above 1023."
+                ) from error
+    raise CuratorError(f"Port {port} is taken. Choose another with --port.")
+
+
+def _open_when_ready(host: str, port: int, url: str) -> None:
     while True:
         with socket.socket() as probe:
-            if probe.connect_ex((ADDRESS, port)) == 0:
+            if probe.connect_ex((host, port)) == 0:
                 break
         time.sleep(0.2)
-    webbrowser.open(f"http://{ADDRESS}:{port}")
+    webbrowser.open(url)

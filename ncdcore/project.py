@@ -7,12 +7,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from ncdcore import evaluation, projection, training
+from ncdcore import evaluation, exporting, projection, relinking, training
 from ncdcore.curation import edits, ordering
 from ncdcore.curation.decisions import Kind
 from ncdcore.curation.view import Category, View
 from ncdcore.errors import CuratorError
-from ncdcore.export.formats import write_dataset
 from ncdcore.export.rows import Row, Selection, dataset_rows
 from ncdcore.images.collection import Collection, collect
 from ncdcore.images.scan import Skipped
@@ -83,6 +82,10 @@ class Project:
         """Sort the images in a folder that the project does not have yet. Every decision stays."""
         settings = self._inherited({"device": device})
         return training.train(self._ledger, settings, report, adding=Path(images).expanduser())
+
+    def relink(self, images: str | Path, *, report: Report = silent) -> str:
+        """Look in a folder for the images that are no longer where they were."""
+        return relinking.relink(self._ledger, Path(images).expanduser(), report)
 
     def runs(self) -> list[Run]:
         return self._ledger.runs()
@@ -209,15 +212,14 @@ class Project:
         confirmed_only: bool = False,
         min_confidence: float = 0,
         named_only: bool = False,
+        links: bool = False,
+        val: float = 0,
         report: Report = silent,
     ) -> int:
-        """Write the dataset as `csv` or `folders`, and return the number of images in it."""
-        view, images = self._view(), self._collection().images
-        self._ledger.run_of(view)
-        chosen = Selection(confirmed_only, min_confidence, named_only).images(view)
-        protected = {self.folder, *(image.root for image in images)}
-        rows = dataset_rows(view, images, chosen)
-        return write_dataset(rows, Path(out).expanduser().resolve(), format, protected, report)
+        """Write the dataset, and return the number of images in it. `val` is held out."""
+        selection = Selection(confirmed_only, min_confidence, named_only)
+        path = Path(out).expanduser().resolve()
+        return exporting.export(self._ledger, path, format, selection, links, val, report)
 
     def evaluate(self, truth: str | Path) -> dict[str, float | None]:
         """Score the labels against a table of true ones. Nothing is learned from it."""

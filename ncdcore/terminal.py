@@ -2,11 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from rich import progress as bars
 from rich.console import Console
 
 from ncdcore.progress import Progress, Report
+from ncdcore.text import counted
+
+if TYPE_CHECKING:
+    from ncdcore.images.scan import Skipped
+    from ncdcore.project import Project
+
+LISTED = 20  # Longer lists are cut; the Start screen has them whole.
 
 stdout = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 stderr = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
@@ -41,3 +49,27 @@ def progress_bar() -> Iterator[Report]:
 
     with display:
         yield report
+
+
+def print_intake(project: "Project") -> None:
+    rows = project.images()
+    known = [category for category in project.categories() if category.origin == "known"]
+    stdout.print(
+        f"Read {counted(len(rows), 'image')}: {sum(row.source == 'given' for row in rows):,} "
+        f"labelled, in {counted(len(known), 'class', 'classes')}."
+    )
+    print_list(project.warnings())
+    print_skipped(project.skipped())
+
+
+def print_skipped(skipped: "list[Skipped]") -> None:
+    if skipped:
+        stdout.print(f"Skipped {counted(len(skipped), 'file')}:")
+        print_list([f"{each.path}: {each.reason}" for each in skipped])
+
+
+def print_list(lines: list[str]) -> None:
+    for line in lines[:LISTED]:
+        stdout.print(f"  {line}")
+    if len(lines) > LISTED:
+        stdout.print(f"  and {len(lines) - LISTED:,} more")

@@ -19,6 +19,7 @@ from ncdcore.curation.translation import Posed, decided_since, identify, pose
 from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError, UnreadableImageError
 from ncdcore.images.decode import load_image, square_pixels
+from ncdcore.images.files import ImageFile
 from ncdcore.intake import add_images, project_features
 from ncdcore.losses import LossRecord
 from ncdcore.methods.interface import Workspace
@@ -128,13 +129,11 @@ def _workspace(
     images = ledger.collection().images
 
     def read(image: int, side: int) -> np.ndarray:
+        file = ImageFile(images[image].file, images[image].hash)
         try:
-            return square_pixels(load_image(images[image].file, side), side)
+            return square_pixels(load_image(file.unchanged(), side), side)
         except UnreadableImageError as error:
-            raise CuratorError(
-                f"{images[image].file} cannot be read any more ({error}). "
-                "Put it back or discard it, then retrain."
-            ) from error
+            raise file.lost(error) from error
 
     def pixels(rows: np.ndarray, side: int) -> np.ndarray:
         return np.stack([read(image, side) for image in posed.rows[rows]])

@@ -3,10 +3,10 @@
 import numpy as np
 import streamlit as st
 
-from ncdcore.curation.decisions import UNSORTED
+from ncdcore.curation.decisions import DISCARDED, UNSORTED
 from ncdcore.curation.ordering import typical_first
 from ncdcore.errors import CuratorError
-from pages.widgets.components import DISCARDED, categories_data, grid, mount
+from pages.widgets.components import categories_data, grid, mount
 from pages.widgets.readiness import ready_project
 from pages.widgets.session import session
 

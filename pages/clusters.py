@@ -3,11 +3,11 @@
 import numpy as np
 import streamlit as st
 
-from ncdcore.curation.decisions import UNSORTED
+from ncdcore.curation.decisions import DISCARDED, UNSORTED
 from ncdcore.curation.ordering import mosaic
 from ncdcore.text import counted
 from pages.widgets import jobs, maps, naming
-from pages.widgets.components import DISCARDED, categories_data, mount
+from pages.widgets.components import categories_data, mount
 from pages.widgets.navigation import link
 from pages.widgets.readiness import ready_project
 from pages.widgets.text import say

@@ -7,19 +7,16 @@ from pathlib import Path
 import streamlit as st
 
 from ncdcore.curation.decisions import UNSORTED
+from ncdcore.export.formats import FORMATS
 from ncdcore.export.rows import Selection
 from ncdcore.jobs import Job
 from ncdcore.text import counted
-from pages.widgets import downloads, jobs
+from pages.widgets import downloads, jobs, spot_checks
 from pages.widgets.navigation import link
 from pages.widgets.paths import typed_path
 from pages.widgets.readiness import ready_project
 from pages.widgets.text import say
 
-FORMATS = {
-    "csv": ("A table (CSV)", "One row an image: path, label, source and confidence."),
-    "folders": ("Folders", "A copy of each image in its category's folder, with a manifest."),
-}
 EVERYTHING, CONFIDENT, CONFIRMED = "Everything", "Above a confidence", "Given and confirmed only"
 
 project = ready_project()
@@ -29,29 +26,30 @@ st.title("Export")
 choices, counts = st.columns([2, 3], gap="large")
 
 with choices:
-    form = st.radio(
-        "Format",
-        list(FORMATS),
-        format_func=lambda name: FORMATS[name][0],
-        captions=[caption for _, caption in FORMATS.values()],
-    )
+    name = st.selectbox("Format", list(FORMATS), format_func=lambda name: FORMATS[name].title)
+    form = FORMATS[name]
+    say(form.summary, "muted")
     include = st.radio("Include", [EVERYTHING, CONFIDENT, CONFIRMED])
     least = st.slider("Least confidence", 0, 100, 80, 5, "%d%%") if include == CONFIDENT else 0
     named_only = st.checkbox("Leave out clusters that have no name")
+    links = not form.suffix and st.checkbox("Link to the images instead of copying them")
+    held_out = 0
+    if form.write and (form.val or st.checkbox("Split into training and validation")):
+        held_out = st.slider("Share of each category held out", 5, 50, 20, 5, "%d%%")
     selection = Selection(include == CONFIRMED, least / 100, named_only)
     ids = selection.images(view)
-    if form == "folders":
+    if not form.suffix:
         ids = ids[view.state.category[ids] != UNSORTED]
+    arguments = {"format": name, "val": held_out / 100, **asdict(selection)}
 
-    suggested = Path.home() / f"{project.folder.name}-dataset{'.csv' if form == 'csv' else ''}"
-    out = typed_path(st.text_input("Write to", str(suggested), key=f"out-{form}"))
+    suggested = (
+        Path.home() / f"{project.folder.name}-{name if not form.suffix else 'dataset'}{form.suffix}"
+    )
+    out = typed_path(st.text_input("Write to", str(suggested), key=f"out-{name}"))
     with st.container(horizontal=True):
-        arguments = {"out": str(out), "format": form, **asdict(selection)}
-        possible = len(ids) and out
-        jobs.button(
-            "Write", job, arguments if possible else None, type="primary", icon=":material/save:"
-        )
-        downloads.button(project, form, selection, len(ids))
+        writing = arguments | {"out": str(out), "links": links} if len(ids) and out else None
+        jobs.button("Write", job, writing, type="primary", icon=":material/save:")
+        downloads.button(project, form, arguments, len(ids))
     if not jobs.progress(job) and (status := job.status()) and status.message:
         say(status.message, "success" if status.outcome == "done" else "error")
 
@@ -63,6 +61,8 @@ with counts:
         st.metric("Categories", len(sizes.keys() - {UNSORTED}), border=True)
         st.metric("Given or confirmed", f"{checked.total():,}", border=True)
         st.metric("Left out", f"{len(view.state.category) - len(ids):,}", border=True)
+    if not spot_checks.result(view):
+        link("review", "How accurate is it? Run a spot check")
     if not len(ids):
         say("No image meets these conditions. Include more, or confirm some first.", "info")
     if unnamed := sizes.keys() - view.state.names.keys() - {UNSORTED}:

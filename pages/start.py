@@ -4,6 +4,7 @@ import streamlit as st
 
 from ncdcore.demo import start_demo
 from ncdcore.library import recent_projects
+from ncdcore.relinking import seems_moved
 from pages.widgets.intake import intake_report
 from pages.widgets.navigation import go, link
 from pages.widgets.new_project import add_images, new_project
@@ -28,6 +29,15 @@ with right:
             say(str(project.folder), "muted")
             intake_report(project.collection(), "Read" if project.runs() else "Found")
             link("clusters", "Go to its clusters")
+            if seems_moved(project.collection()):
+                say(
+                    "Some images are no longer where they were. Your decisions are safe.", "warning"
+                )
+                if moved := path_input(
+                    "Where they are now", "moved", "Paste a path and press Enter"
+                ):
+                    with showing_errors(), st.spinner("Looking for them…"):
+                        say(project.relink(moved), "success")
             if project.runs():
                 with st.expander("Add a new batch of images"), showing_errors():
                     add_images(project)

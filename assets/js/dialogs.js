@@ -49,7 +49,7 @@ export function pickCategory(root, title, categories, onPick, { creates, nameles
     const typed = fold(input.value);
     const rank = ({ label }) => (fold(label) === typed ? 0 : fold(label).startsWith(typed) ? 1 : 2);
     const matches = categories.filter(({ label }) => fold(label).includes(typed)).sort((a, b) => rank(a) - rank(b));
-    options = matches.map((c) => ({ value: c.id, parts: [dot(c.colour), h("span", {}, c.label), h("small", {}, counted(c.size, "image"))] }));
+    options = matches.map((c) => ({ value: c.id, parts: [dot(c.colour), h("span", {}, c.label), c.size && h("small", {}, counted(c.size, "image"))] }));
     if (nameless && !typed) options.push({ value: null, parts: ["+ A new category, to name later"] });
     if (creates && typed && !matches.some((c) => rank(c) === 0)) {
       // Enter completes a name that has been begun, but "cat" never lands in "bobcat".

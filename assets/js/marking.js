@@ -2,7 +2,10 @@
 
 import { pickCategory } from "./dialogs.js";
 import { h, picture } from "./dom.js";
+import { DISCARDED } from "./items.js";
 import { enlarge } from "./viewer.js";
+
+const DISCARD = { id: DISCARDED, label: "Discard it", colour: "none" };
 
 export class Marking {
   wrong = new Map(); // image -> a category id, a new name, or null for just "not this"
@@ -46,14 +49,14 @@ export class Marking {
     tile.classList.toggle("marked", this.wrong.has(id));
     for (const chip of tile.querySelectorAll(".chip")) {
       chip.ariaPressed = chip.target === "other" ? unlisted : chip.target === chosen;
-      if (chip.target === "other") chip.textContent = !unlisted ? "other…" : typeof chosen === "string" ? chosen : this.review.find(chosen).label;
+      if (chip.target === "other") chip.textContent = !unlisted ? "other…" : typeof chosen === "string" ? chosen : (chosen === DISCARDED ? DISCARD : this.review.find(chosen)).label;
     }
   }
 
   pick(id) {
     const { root, data } = this.review;
     const typed = [...new Set(this.wrong.values())].filter((name) => typeof name === "string");
-    const categories = [...typed.map((label) => ({ id: label, label, size: 0, colour: "none" })), ...data.categories];
+    const categories = [...typed.map((label) => ({ id: label, label, colour: "none" })), ...data.categories, DISCARD];
     pickCategory(root, "What is it?", categories, (target) => this.mark(id, target), { creates: true });
   }
 
@@ -74,6 +77,7 @@ export class Marking {
     else if (id === undefined) return false;
     else if (key === " ") this.mark(id, this.wrong.has(id) ? undefined : null);
     else if (key === "e") this.enlarge(id);
+    else if (this.labelled && key === "d") this.mark(id, DISCARDED);
     else if (this.labelled && key === "m") this.pick(id);
     else if (this.labelled && /^\d$/.test(key) && choices[this.cursor][key]) this.mark(id, choices[this.cursor][key]);
     else return false;

@@ -28,7 +28,7 @@ class Toolbar {
     connect(data, setStateValue);
     this.steps = data.steps;
     this.title.textContent = data.title;
-    const parts = [`${data.confirmed.toLocaleString("en")} of ${data.images.toLocaleString("en")} confirmed`];
+    const parts = [`${data.confirmed.toLocaleString("en")} of ${data.images.toLocaleString("en")} given or confirmed`];
     if (data.new) parts.unshift(`${data.named} of ${data.new} new named`);
     this.summary.textContent = data.ready ? parts.join(" · ") : "";
     for (const name of ["undo", "redo"]) {

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 UNSORTED = 0  # The category id of an image that is in none.
+DISCARDED = -1  # Stands for a category id where the discarded images are meant.
 
 
 class Kind(StrEnum):

@@ -1,29 +1,73 @@
 """The export formats by name."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from ncdcore.errors import CuratorError
-from ncdcore.export import folders, table
-from ncdcore.export.rows import Row
+from ncdcore.export import fiftyone, folders, huggingface, labelstudio, table
+from ncdcore.export.dataset import Dataset
+from ncdcore.export.tree import write_tree
 from ncdcore.progress import Report
 
-WRITERS = {"csv": table.write, "folders": folders.write}
+
+@dataclass(frozen=True)
+class Format:
+    title: str
+    summary: str
+    suffix: str = ""  # none for a folder
+    # None for the two that need more than the dataset, and can be neither split nor linked.
+    write: Callable[[Dataset, Path, Report], int] | None = None
+    val: float = 0  # the share that is held out unless another is given
 
 
-def write_dataset(
-    rows: Sequence[Row], out: Path, name: str, protected: Iterable[Path], report: Report
-) -> int:
-    """Write the rows whole or not at all, and return how many images that was."""
-    if name not in WRITERS:
-        raise CuratorError(f"There is no format '{name}'. Choose one of: {', '.join(WRITERS)}.")
-    if not rows:
-        raise CuratorError("No image meets these conditions. Include more, or confirm some first.")
-    if any(folder.is_relative_to(out) for folder in protected):
-        raise CuratorError(f"{out} holds this project or its images. Choose another place.")
-    try:
-        return WRITERS[name](rows, out, report)
-    except OSError as error:
-        raise CuratorError(
-            f"Cannot write {out} ({error.strerror}). Choose another place, or make room."
-        ) from error
+FORMATS = {
+    "csv": Format(
+        "Table (CSV)",
+        "One row an image: path, label, source and confidence.",
+        ".csv",
+        table.write_csv,
+    ),
+    "folders": Format(
+        "Folders",
+        "A folder of images for each category, for torchvision or CVAT.",
+        write=partial(write_tree, folders.fill),
+    ),
+    "parquet": Format(
+        "Table (Parquet)", "The same columns as the CSV.", ".parquet", table.write_parquet
+    ),
+    "huggingface": Format(
+        "Hugging Face",
+        "An image folder for the datasets library.",
+        write=partial(write_tree, huggingface.fill),
+    ),
+    "ultralytics": Format(
+        "Ultralytics",
+        "train/ and val/, with the same categories in each.",
+        write=partial(write_tree, folders.fill),
+        val=0.2,
+    ),
+    "fiftyone": Format(
+        "FiftyOne", "An image classification dataset.", write=partial(write_tree, fiftyone.fill)
+    ),
+    "labelstudio": Format(
+        "Label Studio",
+        "Tasks with predictions, and their config.",
+        write=partial(write_tree, labelstudio.fill),
+    ),
+    "report": Format(
+        "Report (HTML)", "One file to share: categories, counts, map and history.", ".html"
+    ),
+    "model": Format(
+        "Classifier",
+        "Labels further images with 'ncd predict', away from the project.",
+        ".safetensors",
+    ),
+}
+
+
+def find_format(name: str) -> Format:
+    if name not in FORMATS:
+        raise CuratorError(f"There is no format '{name}'. Choose one of: {', '.join(FORMATS)}.")
+    return FORMATS[name]

@@ -13,12 +13,11 @@ import torch
 from ncdcore.cache import BlobCache
 from ncdcore.errors import CuratorError, UnreadableImageError
 from ncdcore.features.device import choose_precision
-from ncdcore.images.decode import load_image, square_pixels
+from ncdcore.images.decode import PREPROCESSING, load_image, square_pixels
 from ncdcore.images.files import ImageFile, content_hash
 from ncdcore.images.thumbnails import thumbnail_cache, to_jpeg
 from ncdcore.progress import Progress, Report, silent
 
-PREPROCESSING = "whole-bicubic-1"  # Part of the cache key: change it when the pixels change.
 # Small batches stay in a CPU's cache; an accelerator needs larger ones to be busy.
 BATCH_SIZES = {"cpu": 16, "mps": 32, "cuda": 64}
 
@@ -100,7 +99,7 @@ def _decode_ahead(
 
     def decode(file: ImageFile) -> _Decoded | None:
         try:
-            image = load_image(file.path, size)
+            image = load_image(file.unchanged(), size)
         except UnreadableImageError as error:
             unreadable[file.hash] = str(error)
             return None

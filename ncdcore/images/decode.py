@@ -11,6 +11,8 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from ncdcore.errors import UnreadableImageError
 
+PREPROCESSING = "whole-bicubic-1"  # Part of the cache key: change it when the pixels change.
+
 # Above the largest camera sensors (200 MP).
 # Pillow raises at twice its MAX_IMAGE_PIXELS, from the header, before it allocates anything.
 MAX_PIXELS = 250_000_000

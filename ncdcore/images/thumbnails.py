@@ -28,10 +28,10 @@ def thumbnail(file: ImageFile) -> bytes:
     cache = thumbnail_cache()
     found = cache.read([file.hash])
     if not found:
-        found = {file.hash: to_jpeg(load_image(file.path, THUMBNAIL_SIZE))}
+        found = {file.hash: to_jpeg(load_image(file.unchanged(), THUMBNAIL_SIZE))}
         cache.write(found)
     return found[file.hash]
 
 
 def large_view(file: ImageFile) -> bytes:
-    return to_jpeg(load_image(file.path, LARGE_SIZE), LARGE_SIZE)
+    return to_jpeg(load_image(file.unchanged(), LARGE_SIZE), LARGE_SIZE)

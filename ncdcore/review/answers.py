@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ncdcore.curation import edits
-from ncdcore.curation.decisions import Decision, Kind
+from ncdcore.curation.decisions import DISCARDED, Decision, Kind
 from ncdcore.curation.edits import NewCategories
 from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
@@ -105,7 +105,11 @@ def _judge_each(
         if target is not None:
             moves[target].append(image)
     for target, images in moves.items():
-        yield edits.move(view, images, target, create)
+        yield (
+            edits.discard(view, images)
+            if target == DISCARDED
+            else edits.move(view, images, target, create)
+        )
 
 
 def _shift(view: View, images: list[int], moved: Decision) -> Iterator[Decision]:

@@ -45,7 +45,7 @@ class Question:
 class Answer:
     response: Response
     name: int | str | None = None  # a category's id, or a name
-    # Shown images that are wrong, each with where it belongs, or None for just "not here".
+    # Shown images that are wrong, each with its category, DISCARDED, or None for just "not here".
     wrong: list[tuple[int, int | str | None]] = field(default_factory=list)
 
 

@@ -1,5 +1,6 @@
 """The images and categories of a project."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import count, islice
 from pathlib import Path
@@ -26,10 +27,7 @@ def write_collection(db: Database, collection: Collection) -> None:
 
 
 def append_collection(db: Database, collection: Collection) -> None:
-    roots = {}
-    for root in dict.fromkeys(image.root for image in collection.images):
-        db.execute("INSERT OR IGNORE INTO roots (path) VALUES (?)", _portable(root, db))
-        roots[root] = db.execute("SELECT id FROM roots WHERE path = ?", _portable(root, db))[0][0]
+    roots = {root: _root_id(db, root) for root in dict.fromkeys(i.root for i in collection.images)}
     first = db.execute("SELECT count(*) FROM images")[0][0]
     db.execute_many(
         "INSERT INTO images VALUES (?, ?, ?, ?, ?)",
@@ -41,11 +39,19 @@ def append_collection(db: Database, collection: Collection) -> None:
     skipped = [(each.path, each.reason) for each in collection.skipped]
     db.execute_many("INSERT OR REPLACE INTO skipped VALUES (?, ?)", skipped)
     db.execute_many("INSERT INTO warnings VALUES (?)", [(text,) for text in collection.warnings])
+    db.execute("INSERT INTO revisions VALUES (NULL)")
+
+
+def move_images(db: Database, root: Path, paths: Mapping[int, str]) -> None:
+    root_id = _root_id(db, root)
+    rows = [(root_id, path, image) for image, path in paths.items()]
+    db.execute_many("UPDATE images SET root = ?, path = ? WHERE id = ?", rows)
+    db.execute("INSERT INTO revisions VALUES (NULL)")
 
 
 def collection_stamp(db: Database) -> object:
     """Changes when images are added, or found in another place."""
-    return db.execute("SELECT max(id) FROM images"), db.execute("SELECT * FROM roots")
+    return db.execute("SELECT max(number) FROM revisions")
 
 
 def read_collection(db: Database) -> Collection:
@@ -73,6 +79,8 @@ def add_categories(db: Database, number: int) -> list[int]:
     return [i for i, _ in rows]
 
 
-def _portable(root: Path, db: Database) -> str:
-    """Images kept inside the project move with it."""
-    return root.relative_to(db.folder).as_posix() if root.is_relative_to(db.folder) else str(root)
+def _root_id(db: Database, root: Path) -> int:
+    """A root inside the project is kept relative to it, so that it moves with it."""
+    path = root.relative_to(db.folder).as_posix() if root.is_relative_to(db.folder) else str(root)
+    db.execute("INSERT OR IGNORE INTO roots (path) VALUES (?)", path)
+    return int(db.execute("SELECT id FROM roots WHERE path = ?", path)[0][0])

@@ -12,6 +12,7 @@ MIGRATIONS = (
         """CREATE TABLE images (
             id INTEGER PRIMARY KEY, root INTEGER NOT NULL REFERENCES roots,
             path TEXT NOT NULL, label TEXT, hash TEXT NOT NULL)""",
+        "CREATE TABLE revisions (number INTEGER PRIMARY KEY)",  # a row for each change to those
         "CREATE TABLE skipped (path TEXT PRIMARY KEY, reason TEXT NOT NULL)",
         "CREATE TABLE warnings (text TEXT NOT NULL)",
         # Every category there has been. `label` is the given label or the placeholder.

@@ -32,7 +32,7 @@ def deliver(tab: Session, outbox: dict[str, Any] | None) -> None:
                 continue
             try:
                 _perform(tab, tab.project, action["id"], action["type"], action["details"])
-            except CuratorError as error:
+            except (CuratorError, OSError) as error:
                 tab.say(str(error), error=True)
             tab.handled.append(action["id"])
 

@@ -13,8 +13,6 @@ from ncdcore.words.suggestions import saved_suggestions
 from pages.widgets.routes import BASE, images_url
 from pages.widgets.session import session
 
-DISCARDED = -1  # Stands for a category id where the discarded images are shown.
-
 
 def mount(name: str, data: dict[str, Any], **options: Any) -> None:
     """Draw `assets/js/NAME.js`. It is loaded as a module, so all components share one outbox."""

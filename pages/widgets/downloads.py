@@ -2,30 +2,36 @@
 
 import shutil
 import tempfile
-from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
 from ncdcore.app_project import AppProject
-from ncdcore.export.rows import Selection
+from ncdcore.errors import CuratorError
+from ncdcore.export.formats import Format
+from pages.widgets.session import session
 
 ZIPPED_AT_MOST = 10**9  # Bytes. A download is held in memory.
 
 
-def button(project: AppProject, form: str, selection: Selection, images: int) -> None:
+def button(project: AppProject, form: Format, arguments: dict[str, Any], images: int) -> None:
     def content() -> bytes:
         with tempfile.TemporaryDirectory() as scratch:
             out = Path(scratch, "dataset")
-            project.export(out, form, **asdict(selection))
+            try:
+                project.export(out, **arguments)
+            except CuratorError as error:
+                tab.say(str(error), error=True)  # Streamlit itself shows only that it failed.
+                raise
             return (Path(shutil.make_archive(str(out), "zip", out)) if zipped else out).read_bytes()
 
-    zipped = form != "csv"
+    tab, zipped = session(), not form.suffix
     too_large = zipped and images * _mean_file_size(project) > ZIPPED_AT_MOST
     st.download_button(
         "Download as zip" if zipped else "Download",
         content,
-        f"{project.folder.name}-dataset.{'zip' if zipped else 'csv'}",
+        f"{project.folder.name}-dataset{form.suffix or '.zip'}",
         icon=":material/download:",
         help="Over 1 GB is too large for a download. Use Write." if too_large else None,
         disabled=not images or too_large,

@@ -6,9 +6,10 @@ import streamlit as st
 
 from ncdcore.app_project import AppProject
 from ncdcore.locations import ASSETS
+from ncdcore.relinking import seems_moved
 from pages.widgets import actions, jobs
 from pages.widgets.components import mount
-from pages.widgets.navigation import go
+from pages.widgets.navigation import go, link
 from pages.widgets.session import Session, open_project, project_key, requested_project, session
 from pages.widgets.text import showing_errors
 
@@ -38,6 +39,8 @@ def draw(screen: st.Page) -> None:
     # Always present, so that what follows keeps its place, and its selection, when a job starts.
     with st.container(key="training"):
         jobs.progress(jobs.training(tab.project))
+        if screen.url_path and seems_moved(tab.project.collection()):
+            link("start", "Some images are no longer where they were: say where they are now")
 
 
 def _restore_tab(screen: st.Page) -> None:

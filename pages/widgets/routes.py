@@ -6,7 +6,6 @@ from importlib.resources import files
 
 from starlette.middleware import Middleware
 from starlette.middleware.base import BaseHTTPMiddleware
-from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Mount, Route
@@ -17,6 +16,7 @@ from ncdcore.errors import CuratorError
 from ncdcore.images.files import ImageFile
 from ncdcore.images.thumbnails import large_view, thumbnail
 from ncdcore.locations import ASSETS
+from pages.widgets.access import Gate
 
 # New at each start: another site cannot guess it, and a browser never holds stale code.
 BASE = f"/ncd/{secrets.token_urlsafe(16)}"
@@ -71,6 +71,6 @@ ROUTES = [
     Mount(BASE + "/js", StaticFiles(directory=ASSETS / "js")),
 ]
 MIDDLEWARE = [
-    Middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"]),
+    Middleware(Gate),
     Middleware(BaseHTTPMiddleware, dispatch=_confine),
 ]

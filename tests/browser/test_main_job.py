@@ -74,7 +74,8 @@ def test_from_the_sample_to_a_dataset(page, server, tmp_path):
     assert len(members(project, offshoot) & split_off) > 0.8 * len(split_off)
 
     go(page, "Export")
-    page.get_by_text("Folders", exact=True).click()
+    page.get_by_role("combobox", name="Format").click()
+    page.get_by_role("option", name="Folders").click()
     expect(page.get_by_role("button", name="Download as zip")).to_be_visible()
     page.get_by_label("Write to").fill(str(tmp_path / "dataset"))
     page.get_by_role("button", name="Write").click()

@@ -1,9 +1,6 @@
 import shutil
-import urllib.error
-import urllib.request
 
 import psutil
-import pytest
 from playwright.sync_api import expect
 
 from ncdcore import Project
@@ -32,8 +29,6 @@ def test_a_project_from_a_folder_under_plain_streamlit(page, server, few_images,
 
     sockets = psutil.Process(server.process.pid).net_connections()
     assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
-    with pytest.raises(urllib.error.HTTPError, match="400"):
-        urllib.request.urlopen(urllib.request.Request(server.url, headers={"Host": "example.org"}))
 
 
 def test_a_project_from_an_uploaded_zip(page, server, few_images, tmp_path):

@@ -72,13 +72,13 @@ def test_folders_hold_what_the_curator_saw_and_same_names_stay_apart(tmp_path):
     assert [np.asarray(image).min() for image, _ in ImageFolder(tmp_path / "out")] == [255] * 4
 
 
-@pytest.mark.parametrize("form", ["csv", "folders"])
+@pytest.mark.parametrize("form", ["csv", "parquet", "model", "folders", "fiftyone"])
 def test_only_an_earlier_export_is_replaced(form, project, tmp_path):
     out = tmp_path / "out"
     project.export(out, form)
     assert project.export(out, form, confirmed_only=True) == 60
 
-    mine = out if form == "csv" else out / "coat" / "mine.txt"
+    mine = out if out.is_file() else out / "mine.txt"
     mine.write_text("mine")
     with pytest.raises(CuratorError, match="earlier export"):
         project.export(out, form)

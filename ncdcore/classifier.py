@@ -1,0 +1,123 @@
+"""A classifier over the backbone's features that can also say "unknown". It is one file."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from ncdcore.atomic import replacing
+from ncdcore.errors import CuratorError
+from ncdcore.export.ownership import MARK, require_free
+from ncdcore.images.decode import PREPROCESSING
+from ncdcore.methods.geometry import group_means, unit
+
+VERSION = "1"
+SHRINKAGE = 5.0  # Mean eigenvalues added before whitening, so that rare directions stay small.
+EXEMPLARS = 100  # Kept for each class, to judge whether an image is like any.
+REFUSED_SHARE = 0.05  # Of the dataset's own images, the share that would be called unknown.
+INVERSE_PENALTY = 30.0  # Unit vectors need large weights to give confident answers.
+TENSORS = ("mean", "whitening", "weights", "bias", "exemplars", "threshold")
+
+
+@dataclass(frozen=True)
+class Classifier:
+    classes: list[str]
+    backbone: str
+    mean: np.ndarray  # (D,)
+    whitening: np.ndarray  # (D, D)
+    weights: np.ndarray  # (C, D)
+    bias: np.ndarray  # (C,)
+    exemplars: np.ndarray  # (E, D)
+    threshold: np.ndarray  # (1,) an image less like every exemplar than this is unknown
+
+    def predict(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return each image's likeliest class, its probability, and whether it is like any."""
+        from scipy.special import softmax
+
+        points = unit((unit(features) - self.mean) @ self.whitening)
+        chances = softmax(points @ self.weights.T + self.bias, axis=1)
+        return (
+            chances.argmax(1),
+            chances.max(1),
+            _likeness(points, self.exemplars) >= self.threshold,
+        )
+
+
+def fit(features: np.ndarray, labels: Sequence[str], backbone: str) -> Classifier:
+    classes, targets = np.unique(labels, return_inverse=True)
+    vectors = unit(features)
+    within = vectors - group_means(vectors, targets, len(classes))[targets]
+    spread, axes = np.linalg.eigh(within.T @ within / len(within))
+    # With few images for the dimensions, the directions are mostly chance, and are trusted less.
+    floor = SHRINKAGE * spread.mean() * (1 + 10 * len(spread) / len(within)) + 1e-9
+    whitening = axes / np.sqrt(np.maximum(spread, 0) + floor)
+    mean = vectors.mean(0) * (len(classes) > 1)  # One class would be centred away.
+    points = unit((vectors - mean) @ whitening)
+    rng = np.random.default_rng(0)
+    members = (np.flatnonzero(targets == target) for target in range(len(classes)))
+    exemplars = points[np.concatenate([rng.permutation(each)[:EXEMPLARS] for each in members])]
+    own = _likeness(points[rng.permutation(len(points))[:5000]], exemplars, not_itself=True)
+    arrays = (
+        mean,
+        whitening,
+        *_linear_head(points, targets),
+        exemplars,
+        [np.quantile(own, REFUSED_SHARE)],
+    )
+    return Classifier(
+        classes.tolist(), backbone, *(np.ascontiguousarray(a, np.float32) for a in arrays)
+    )
+
+
+def save(classifier: Classifier, out: Path) -> None:
+    require_free(out)
+    metadata = {
+        MARK: VERSION,
+        "classes": json.dumps(classifier.classes),
+        "backbone": classifier.backbone,
+        "preprocessing": PREPROCESSING,
+    }
+    with replacing(out) as file:
+        file.write(
+            safetensors.numpy.save({name: getattr(classifier, name) for name in TENSORS}, metadata)
+        )
+
+
+def load(path: Path) -> Classifier:
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            metadata = file.metadata() or {}
+            if metadata[MARK] != VERSION:
+                raise CuratorError(f"{path.name} is from a later NCD Curator. Upgrade to use it.")
+            arrays = [file.get_tensor(name) for name in TENSORS]
+            return Classifier(json.loads(metadata["classes"]), metadata["backbone"], *arrays)
+    except (OSError, KeyError, safetensors.SafetensorError) as error:
+        raise CuratorError(
+            f"{path} is neither a project nor a classifier. "
+            "Make one with 'ncd export --format model'."
+        ) from error
+
+
+def _linear_head(points: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    from sklearn.linear_model import LogisticRegression
+
+    if not targets.any():
+        return np.zeros((1, points.shape[1])), np.zeros(1)
+    head = LogisticRegression(C=INVERSE_PENALTY, class_weight="balanced", max_iter=300)
+    head.fit(points, targets)
+    if len(head.classes_) == 2:  # One row then holds the second class's odds against the first.
+        return np.vstack([0 * head.coef_, head.coef_]), np.append(0, head.intercept_)
+    return head.coef_, head.intercept_
+
+
+def _likeness(points: np.ndarray, exemplars: np.ndarray, not_itself: bool = False) -> np.ndarray:
+    """(N,) the cosine similarity to the nearest exemplar."""
+    best = []
+    for block in np.array_split(points, 1 + len(points) // 1000):
+        similarity = block @ exemplars.T
+        best.append(np.where(not_itself & (similarity > 0.9999), 0, similarity).max(1))
+    return np.concatenate(best)

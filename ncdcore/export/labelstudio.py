@@ -1,0 +1,31 @@
+"""Label Studio's format: tasks with predictions, and the labelling config that they refer to."""
+
+import json
+from xml.etree import ElementTree
+
+from ncdcore.export.tree import Tree
+
+CHOICES, IMAGE = "label", "image"  # The config's tags, which each result names.
+
+
+def fill(tree: Tree) -> None:
+    tasks = []
+    for row in tree.dataset.rows:
+        file = tree.add_image(row, "images", numbered=True)
+        value = {"choices": [row.label]}
+        result = {"from_name": CHOICES, "to_name": IMAGE, "type": "choices", "value": value}
+        prediction = {"model_version": "ncd-curator", "score": row.confidence, "result": [result]}
+        data = {IMAGE: f"/data/local-files/?d={file.as_posix()}", "source": row.source}
+        tasks.append({"data": data, "predictions": [prediction]})
+    tree.add_text("tasks.json", json.dumps(tasks))
+    tree.add_text("config.xml", _config(tree.classes))
+
+
+def _config(classes: list[str]) -> str:
+    view = ElementTree.Element("View")
+    ElementTree.SubElement(view, "Image", name=IMAGE, value=f"${IMAGE}")
+    choices = ElementTree.SubElement(view, "Choices", name=CHOICES, toName=IMAGE)
+    for label in classes:
+        ElementTree.SubElement(choices, "Choice", value=label)
+    ElementTree.indent(view)
+    return ElementTree.tostring(view, "unicode")

@@ -1,0 +1,86 @@
+"""A report in one HTML file, which loads nothing and runs nothing."""
+
+import base64
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+import jinja2
+import numpy as np
+
+from ncdcore.atomic import replacing
+from ncdcore.curation.ordering import mosaic
+from ncdcore.curation.view import View
+from ncdcore.errors import UnreadableImageError
+from ncdcore.export.dataset import Dataset
+from ncdcore.export.ownership import MARK, require_free
+from ncdcore.export.rows import Row
+from ncdcore.images.files import ImageFile
+from ncdcore.images.thumbnails import thumbnail
+from ncdcore.store.runs import Run
+
+MAP_POINTS = 6000  # Keeps the map under half a megabyte.
+
+
+@dataclass(frozen=True)
+class Story:
+    """How the dataset came about."""
+
+    title: str
+    view: View
+    runs: Sequence[Run]
+    embedding: np.ndarray
+    positions: np.ndarray
+
+
+def write(dataset: Dataset, story: Story, out: Path) -> int:
+    require_free(out)
+    state, rows = story.view.state, {row.id: row for row in dataset.rows}
+    members: dict[int, list[Row]] = defaultdict(list)
+    for row in dataset.rows:
+        members[int(state.category[row.id])].append(row)
+    included = state.copy()
+    included.discarded[:] = ~np.isin(np.arange(len(state.category)), list(rows))
+    cards = [
+        {
+            "category": category,
+            "sources": Counter(row.source for row in members[i]),
+            "pictures": [_picture(dataset, rows[j]) for j in mosaic(included, i, story.embedding)],
+            "points": _points(story.positions, members[i], len(rows)),
+        }
+        for i, category in story.view.categories.items()
+        if i in members
+    ]
+    template = (files(__package__) / "report.html").read_text("utf-8")
+    page = jinja2.Template(template, autoescape=True, trim_blocks=True).render(
+        mark=MARK,
+        story=story,
+        cards=cards,
+        sources=Counter(row.source for row in dataset.rows),
+        discarded=int(state.discarded.sum()),
+        accuracy=dataset.accuracy,
+    )
+    with replacing(out) as file:
+        file.write(page.encode())
+    return len(rows)
+
+
+def _picture(dataset: Dataset, row: Row) -> str:
+    file = ImageFile(Path(row.root, row.path), dataset.hashes[row.id])
+    try:
+        return base64.b64encode(thumbnail(file)).decode()
+    except UnreadableImageError as error:
+        raise file.lost(error) from error
+
+
+def _points(positions: np.ndarray, rows: list[Row], total: int) -> list[list[int]]:
+    """A category's share of the points, on a square of 1,000 with y downwards."""
+    low, span = (
+        np.nanmin(positions, 0),
+        np.nanmax(np.nanmax(positions, 0) - np.nanmin(positions, 0)),
+    )
+    chosen = positions[[row.id for row in rows[:: max(1, total // MAP_POINTS)]]]
+    scaled = (chosen[np.isfinite(chosen[:, 0])] - low) / (span or 1)
+    return np.column_stack([1000 * scaled[:, 0], 1000 * (1 - scaled[:, 1])]).astype(int).tolist()
