@@ -27,6 +27,7 @@ from ncdcore.methods.training.survey import (
     without_gaps,
 )
 
+IMAGES_TO_START_FROM_NOTHING = 10_000  # Below this, the curator is advised against it.
 OUT_OF_MEMORY = "Lower batch_size or image_size, or set network to last-blocks or adapter."
 
 
@@ -43,7 +44,8 @@ def fit(problem: Problem, options: Options, workspace: Workspace) -> Result:
     surveyed = survey(problem, workspace)
     classes = count_classes(problem, surveyed)
     guidance = Guidance.of(problem, classes)
-    new = _new_images(problem, surveyed, guidance)
+    believed = np.where(guidance.targets != NONE, guidance.targets, surveyed.assignment)
+    new = _new_images(problem, believed, guidance)
     if new.sum() < 2 or all_alike(problem):
         return untrained(surveyed, "Fewer than two different unlabelled images look new")
     rows = np.flatnonzero(new | (guidance.targets != NONE))
@@ -52,8 +54,7 @@ def fit(problem: Problem, options: Options, workspace: Workspace) -> Result:
         trainer = AuxTrainer(model, inputs, rows, guidance, settings, phases(settings), hardware)
         train(trainer, workspace, problem.seed)
         outputs = _predict(trainer, inputs, guidance, workspace, hardware)
-    # The numbers of auto's free clusters mean nothing to the network.
-    kept = np.where(surveyed.assignment < problem.lasting, surveyed.assignment, NONE)
+    kept = np.where(believed < problem.lasting, believed, NONE)  # auto's clusters are replaced.
     assignment = np.where(new, problem.known + outputs.clusters.argmax(1), kept)
     novelty = outputs.mixed[:, problem.known :].sum(1).clip(0, 1)
     return Result(
@@ -71,7 +72,7 @@ def estimate_seconds(images: int, options: Options, device: str) -> float:
     batch_size = max(min(settings.batch_size, images), 1)
     seconds = 0.0
     for phase in phases(settings):
-        views = batch_size * (1 + 3 * bool(phase.rotation) + bool(phase.consistency))
+        views = settings.views(phase, batch_size)
         if settings.network == "resnet18":
             side = settings.image_size / settings.stem_stride
             step = cost.resnet_step(views, settings.width, side, hardware)
@@ -81,9 +82,17 @@ def estimate_seconds(images: int, options: Options, device: str) -> float:
     return seconds + cost.around_training(images, settings.network, hardware)
 
 
-def _new_images(problem: Problem, surveyed: Result, guidance: Guidance) -> np.ndarray:
-    """Return (N,) bool: unlabelled, of no known class by auto or a decision, and free to move."""
-    believed = np.where(guidance.targets != NONE, guidance.targets, surveyed.assignment)
+def from_random_weights(
+    problem: Problem, new: int, settings: Settings, workspace: Workspace, hardware: Hardware
+) -> tuple[ThreeHeads, Inputs]:
+    resnet = ResNet18(settings.width, settings.stem_stride)
+    framing = Framing.shifted(settings.image_size, settings.flip)
+    pixels = PixelInputs(len(problem.labels), framing, workspace, hardware)
+    return ThreeHeads(resnet, resnet.dimensions, problem.known, new), pixels
+
+
+def _new_images(problem: Problem, believed: np.ndarray, guidance: Guidance) -> np.ndarray:
+    """Return (N,) bool: unlabelled, believed to be of no known class, and with a class left."""
     of_known_class = (believed != NONE) & (believed < problem.known)
     has_choice = ~guidance.ruled_out[:, problem.known :].all(1)
     return (problem.labels == NONE) & ~of_known_class & has_choice
@@ -99,10 +108,7 @@ def _build(
 ) -> tuple[ThreeHeads, Inputs]:
     known, new = problem.known, classes - problem.known
     if settings.network == "resnet18":
-        resnet = ResNet18(settings.width, settings.stem_stride)
-        framing = Framing.shifted(settings.image_size, settings.flip)
-        pixels = PixelInputs(len(problem.labels), framing, workspace, hardware)
-        return ThreeHeads(resnet, resnet.dimensions, known, new), pixels
+        return from_random_weights(problem, new, settings, workspace, hardware)
     encoder, inputs = pretrained_encoder(
         settings.network, problem.features, settings.flip, workspace, hardware
     )
@@ -139,5 +145,10 @@ def _notes(problem: Problem, new: np.ndarray, settings: Settings) -> tuple[str, 
         notes.append(
             "An adapter was trained on the cached features, without the rotation task. "
             "Choose another network to train on the images themselves."
+        )
+    if settings.network == "resnet18" and len(new) < IMAGES_TO_START_FROM_NOTHING:
+        notes.append(
+            "A network that starts from random weights needs tens of thousands of images. "
+            "With fewer, a pretrained network sorts them better."
         )
     return tuple(notes)

@@ -36,7 +36,7 @@ def consistency_loss(logits: Tensor, other_view: Tensor, images: Tensor) -> Tens
 
 
 def rotation_loss(rotation_logits: Tensor) -> Tensor:
-    """Eq. 9, averaged over the 4B images, which come in the order of `rotations`. (4B, 4)"""
+    """Eq. 9, averaged over the 4B images, which come in one block for each angle. (4B, 4)"""
     count = len(rotation_logits)
     turns = torch.arange(count, device=rotation_logits.device) // (count // 4)
     return F.cross_entropy(rotation_logits, turns)

@@ -12,6 +12,8 @@ class BasicBlock(nn.Module):
             nn.ReLU(inplace=True),
             _convolution(outputs, outputs, 3, 1),
         )
+        # A block that starts as its shortcut learns sooner.
+        nn.init.zeros_(self.residual.get_parameter("2.1.weight"))
         reshapes = stride != 1 or inputs != outputs
         self.shortcut = _convolution(inputs, outputs, 1, stride) if reshapes else nn.Identity()
 

@@ -26,6 +26,15 @@ class Settings:
     width: int = 64
     image_size: int = 32
     stem_stride: int = 1
+    rotated_share: float = 1.0  # of each batch; less makes Eq. 9 cheaper and noisier
+
+    def rotated(self, batch_size: int) -> int:
+        return math.ceil(self.rotated_share * batch_size)
+
+    def views(self, phase: "Phase", batch_size: int) -> int:
+        """How many images go through the network in one step."""
+        turned = 3 * self.rotated(batch_size) if phase.rotation else 0
+        return batch_size + turned + (batch_size if phase.consistency else 0)
 
 
 PRESETS = {
@@ -39,8 +48,16 @@ PRESETS = {
         consistency_weight=25,
     ),
     "svhn": Settings(ramp_share=80 / 200, consistency_weight=50, flip=False),
-    # A sixtieth of the arithmetic for each image.
-    "small": Settings(epochs=20, learning_rate=0.1, temperature=0, width=16, stem_stride=2),
+    # About a hundredth of the arithmetic for each image. Rotation is learned too slowly for a
+    # short run to give it the paper's weight.
+    "small": Settings(
+        epochs=18,
+        learning_rate=0.1,
+        rotation_weight=0.3,
+        rotated_share=0.25,
+        width=16,
+        stem_stride=2,
+    ),
 }
 # Pretrained features have no fixed scale, and need less of the rotation task to be general.
 PRETRAINED = Settings(temperature=0, rotation_weight=0.2)

@@ -41,7 +41,7 @@ class AuxTrainer:
     ) -> None:
         self.model = hardware.place(model)
         self.optimiser = hardware.sgd(parameter_groups(model, BACKBONE_RATE_SHARE), WEIGHT_DECAY)
-        self._inputs, self._settings, self._hardware = inputs, settings, hardware
+        self._inputs, self.settings, self._hardware = inputs, settings, hardware
         self._rows = torch.from_numpy(rows)
         self._targets = hardware.send(guidance.targets)
         self._ruled_out = hardware.send(guidance.ruled_out[:, model.known :].copy())
@@ -54,25 +54,25 @@ class AuxTrainer:
     def epoch(self, number: int) -> Iterator[dict[str, Tensor]]:
         phase, epoch = self._schedule[number]
         self._enter(phase)
-        ramp = losses.ramp(epoch, self._settings.ramp_share * phase.epochs)
+        ramp = losses.ramp(epoch, self.settings.ramp_share * phase.epochs)
         ramp_on_device = torch.full((), ramp, device=self._hardware.device)
         shuffled = self._rows[torch.randperm(len(self._rows))]
         order = shuffled.split(self.batch_size)[: self.steps_per_epoch]
         for step, (rows, batch) in enumerate(self._inputs.batches(order)):
             done = (epoch + step / self.steps_per_epoch) / phase.epochs
-            rate = self._settings.learning_rate * (1 + math.cos(math.pi * done)) / 2
+            rate = self.settings.learning_rate * (1 + math.cos(math.pi * done)) / 2
             set_learning_rate(self.optimiser, rate)
             terms = self.objective(self._views(batch, phase), rows, phase, ramp_on_device)
             self.optimiser.zero_grad()
             terms["total"].backward()
-            if self._settings.network in ("last-blocks", "backbone"):
+            if self.settings.network in ("last-blocks", "backbone"):
                 nn.utils.clip_grad_norm_(self.model.encoder.parameters(), 1.0)
             self.optimiser.step()
             yield terms
 
     def features(self, inputs: Inputs, report: Report) -> Tensor:
         self.model.eval()
-        return encode_all(self._encode, inputs, 2 * self._settings.batch_size, report)
+        return encode_all(self._encode, inputs, 2 * self.settings.batch_size, report)
 
     def _enter(self, phase: Phase) -> None:
         self.model.train()
@@ -80,15 +80,15 @@ class AuxTrainer:
             self.model.encoder.early.requires_grad_(phase.early_layers_learn)
 
     def _views(self, batch: Tensor, phase: Phase) -> Tensor:
-        """Stack a view, its three rotations and a second view, for one forward pass."""
+        """Stack, for one forward pass: a second view, the first, and the first's rotations."""
         first = self._inputs.augment(batch)
-        views = [rotations(first) if phase.rotation else first]
-        if phase.consistency:
-            views.append(self._inputs.augment(batch))
+        views = [self._inputs.augment(batch), first] if phase.consistency else [first]
+        if phase.rotation:  # The rotations by 0 degrees are the end of the first view.
+            views.append(rotations(first[-self.settings.rotated(len(batch)) :]))
         return self._inputs.prepare(torch.cat(views))
 
     def _encode(self, views: Tensor) -> Tensor:
-        if self._settings.network == "adapter":  # Too small to gain from a lower precision.
+        if self.settings.network == "adapter":  # Too small to gain from a lower precision.
             return self.model(views)
         with self._hardware.autocast():
             return self.model(views)
@@ -100,7 +100,8 @@ class AuxTrainer:
         targets, ruled_out = self._targets[rows], self._ruled_out[rows]
         new = (targets == NONE) | (targets >= model.known)
         features = self._encode(views)
-        first, second = features[:count], features[-count:]
+        second = features[:count]
+        first = features[count : 2 * count] if phase.consistency else second
         clusters, mixed = model.clusters(first), model.mixed(first)
 
         both_new = new[:, None] & new
@@ -121,7 +122,8 @@ class AuxTrainer:
 
         rotation = torch.zeros_like(pair)
         if phase.rotation:
-            rotation = losses.rotation_loss(model.rotation(features[: 4 * count]))
+            turned = features[-4 * self.settings.rotated(count) :]
+            rotation = losses.rotation_loss(model.rotation(turned))
 
         discovery = (
             phase.pairs * pair
@@ -141,7 +143,7 @@ class AuxTrainer:
         }
 
     def _pair_labels(self, features: Tensor, both_new: Tensor, phase: Phase) -> Tensor:
-        settings = self._settings
+        settings = self.settings
         if phase.likeness == "rank":
             return pairs.same_top_ranks(features)
         if phase.likeness == "cosine":

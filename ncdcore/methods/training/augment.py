@@ -16,8 +16,8 @@ def random_crops(images: Tensor, size: int, padding: int, flip: bool) -> Tensor:
 
 
 def rotations(images: Tensor) -> Tensor:
-    """Return all images at 0 degrees, then all at 90, 180 and 270: (4B, S, S, 3)."""
-    return torch.cat([images.rot90(turns, (1, 2)) for turns in range(4)])
+    """Return all images at 90 degrees, then all at 180, then at 270: (3B, S, S, 3)."""
+    return torch.cat([images.rot90(turns, (1, 2)) for turns in (1, 2, 3)])
 
 
 def to_floats(images: Tensor) -> Tensor:

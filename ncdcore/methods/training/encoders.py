@@ -72,11 +72,7 @@ def blocks(model: nn.Module) -> list[nn.Module]:
         return inner
     members = list(model)
     alike = len({type(member) for member in members}) == 1
-    return members if alike and all(_depth(member) >= 1 for member in members) else []
-
-
-def _depth(module: nn.Module) -> int:
-    return max((1 + _depth(child) for child in module.children()), default=0)
+    return members if alike and all(list(member.children()) for member in members) else []
 
 
 def pretrained_encoder(

@@ -16,9 +16,13 @@ from ncdcore.methods.auxssl.options import Variant as AuxVariant
 from ncdcore.methods.interface import NONE, Problem, Workspace
 from ncdcore.methods.registry import find_method
 from ncdcore.methods.selflabel import one_vs_all
+from ncdcore.methods.selflabel.engine import build_trainer
+from ncdcore.methods.selflabel.options import Options as SelfLabelOptions
 from ncdcore.methods.selflabel.options import Variant as SelfLabelVariant
 from ncdcore.methods.training import loop
 from ncdcore.methods.training.augment import to_floats
+from ncdcore.methods.training.guidance import Guidance
+from ncdcore.methods.training.hardware import Hardware
 from ncdcore.metrics import clustering_accuracy
 
 BOTH = pytest.mark.parametrize("method", ["auxssl", "selflabel"])
@@ -83,6 +87,19 @@ def test_selflabel_keeps_images_out_of_a_class_that_only_the_labelled_set_has(to
     result = fit("selflabel", Problem.from_labels(toy.features, labels, 2))
     assert clustering_accuracy(result.assignment, toy.truth) == 100
     assert 2 not in result.assignment[labels == NONE]
+
+
+def test_eq_10_resets_the_known_rows_to_the_source_prototypes_each_epoch(toy):
+    problem, options = toy.problem(), SelfLabelOptions(learning_rate=1e-6)
+    guidance, hardware = Guidance.of(problem, 5), Hardware.named("cpu")
+    trainer = build_trainer(problem, guidance, options, Workspace(), hardware)
+    memory, rows = trainer.model.memory.numpy().copy(), trainer.model.classifier.data
+    rows.fill_(1)
+    next(trainer.epoch(1))
+    for known in range(2):
+        mean = memory[problem.labels == known].mean(0)
+        assert rows[known].numpy() == pytest.approx(mean / np.linalg.norm(mean), abs=1e-4)
+    assert rows[2:].numpy() == pytest.approx(1, abs=1e-4)
 
 
 def test_over_clustering_changes_the_prototypes_but_not_the_number_of_classes(toy):
