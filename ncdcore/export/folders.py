@@ -1,4 +1,4 @@
-"""The folders format: CLASS/FILE for torchvision; with a split, SPLIT/CLASS/FILE for Ultralytics."""
+"""The folders format: CLASS/FILE for torchvision, or SPLIT/CLASS/FILE for Ultralytics."""
 
 from ncdcore.errors import CuratorError
 from ncdcore.export.tree import Tree

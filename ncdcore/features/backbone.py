@@ -29,8 +29,11 @@ class Backbone(nn.Module):
         self.register_buffer("mean", torch.tensor(mean).view(1, -1, 1, 1))
         self.register_buffer("std", torch.tensor(std).view(1, -1, 1, 1))
 
+    def normalise(self, images: Tensor) -> Tensor:
+        return (images - self.mean) / self.std
+
     def forward(self, images: Tensor) -> Tensor:
-        pixels = ((images - self.mean) / self.std).to(next(self.model.parameters()).dtype)
+        pixels = self.normalise(images).to(next(self.model.parameters()).dtype)
         output = self.model(pixel_values=pixels)
         if self.pooled and getattr(output, "pooler_output", None) is not None:
             return output.pooler_output.flatten(1)

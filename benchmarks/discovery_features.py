@@ -1,0 +1,60 @@
+"""A task as features, through the product's cache, with the truth kept for the scorer."""
+
+import hashlib
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.tasks import Split, file_name, score_pairs
+from ncdcore.features.device import choose_device
+from ncdcore.features.embed import embed
+from ncdcore.images.files import ImageFile
+from ncdcore.methods.interface import NONE
+
+DEFAULT_BACKBONE = "facebook/dinov2-small"
+
+
+@dataclass(frozen=True)
+class Task:
+    features: np.ndarray  # (N, D)
+    labels: np.ndarray  # (N,) what a method may see: a known class, or NONE
+    truth: np.ndarray  # (N,) the known classes first, numbered as in `labels`
+
+    @property
+    def known(self) -> int:
+        return int(self.labels.max()) + 1
+
+    @property
+    def new(self) -> int:
+        return int(self.truth.max()) + 1 - self.known
+
+    def score(self, assignment: np.ndarray, rows: np.ndarray | None = None) -> dict[str, float]:
+        """Score the unlabelled images, or `rows`. Scores that do not apply are left out."""
+        rows = self.labels == NONE if rows is None else rows
+        pairs = [
+            ("" if label == NONE else str(label), str(truth))
+            for label, truth in zip(assignment[rows], self.truth[rows], strict=True)
+        ]
+        scores = score_pairs(pairs, {str(number) for number in range(self.known)})
+        return {name: value for name, value in scores.items() if value is not None}
+
+
+def embed_task(split: Split, backbone: str) -> Task:
+    """Rows are in the order in which the product reads the task's folder."""
+    labelled, pool = split
+    samples = sorted(labelled + pool, key=file_name)
+    with tempfile.TemporaryDirectory() as folder:
+        files = [
+            ImageFile(Path(folder, file_name(sample)), hashlib.sha256(sample.content).hexdigest())
+            for sample in samples
+        ]
+        for file, sample in zip(files, samples, strict=True):
+            file.path.write_bytes(sample.content)
+        features = embed(files, backbone, choose_device()).features
+    known = {sample.truth for sample in labelled}
+    names = sorted(known) + sorted({sample.truth for sample in pool} - known)
+    truth = np.array([names.index(sample.truth) for sample in samples])
+    given = {sample.name for sample in labelled}
+    return Task(features, np.where([s.name in given for s in samples], truth, NONE), truth)

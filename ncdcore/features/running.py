@@ -1,0 +1,113 @@
+"""Keep a device busy with a backbone: decode files, and turn them into features."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ncdcore.errors import CuratorError, UnreadableImageError
+from ncdcore.features.backbone import load_backbone
+from ncdcore.features.dinov2 import for_inference
+from ncdcore.images.decode import load_image, square_pixels
+from ncdcore.images.files import ImageFile
+from ncdcore.images.thumbnails import to_jpeg
+
+CPU_BATCH = 2  # Each core runs the whole model on so few images that they stay in its cache.
+CPU_CHUNK = 16  # images that one core finishes before they are written to the cache
+MPS_BATCH = 32
+CUDA_BATCHES = (8, 256)  # the least and the most; more than that gains nothing
+CUDA_BYTES_A_PIXEL = 600  # allows for the activations of a large transformer
+
+Done = TypeVar("Done")
+
+
+@dataclass
+class Batch:
+    """Everything is keyed by content hash."""
+
+    pixels: dict[str, np.ndarray] = field(default_factory=dict)
+    thumbnails: dict[str, bytes] = field(default_factory=dict)
+    features: dict[str, bytes] = field(default_factory=dict)
+    unreadable: dict[str, str] = field(default_factory=dict)
+
+
+class Runner:
+    def __init__(self, name: str, device: torch.device, precision: torch.dtype) -> None:
+        backbone = load_backbone(name).to(device)
+        self._model = for_inference(backbone)
+        # The backbone itself keeps its normalisation in float32.
+        (backbone.model if self._model is backbone else self._model).to(precision)
+        self._name, self._size, self._device = name, backbone.size, device
+
+    def batches(self, files: Sequence[ImageFile]) -> Iterator[Batch]:
+        if self._device.type == "cpu":
+            return _on_every_core(self.finish, files, CPU_CHUNK)
+        decoded = _on_every_core(self._decode, files, self._batch_size())
+        return (self._encode(batch, max(len(batch.pixels), 1)) for batch in decoded)
+
+    def finish(self, files: Sequence[ImageFile]) -> Batch:
+        """Do all the work for these files in the calling thread."""
+        return self._encode(self._decode(files), self._batch_size())
+
+    def _batch_size(self) -> int:
+        if self._device.type != "cuda":
+            return CPU_BATCH if self._device.type == "cpu" else MPS_BATCH
+        free, _ = torch.cuda.mem_get_info(self._device)
+        return int(np.clip(free // (2 * CUDA_BYTES_A_PIXEL * self._size**2), *CUDA_BATCHES))
+
+    def _decode(self, files: Sequence[ImageFile]) -> Batch:
+        batch = Batch()
+        for file in files:
+            try:
+                image = load_image(file.unchanged(), self._size)
+            except UnreadableImageError as error:
+                batch.unreadable[file.hash] = str(error)
+            else:
+                batch.pixels[file.hash] = square_pixels(image, self._size)
+                batch.thumbnails[file.hash] = to_jpeg(image)
+        return batch
+
+    def _encode(self, batch: Batch, size: int) -> Batch:
+        if batch.pixels:
+            pixels = torch.from_numpy(np.stack(list(batch.pixels.values())))
+            rows = torch.cat([self._forward(part) for part in pixels.split(size)]).cpu().numpy()
+            batch.features = dict(zip(batch.pixels, map(np.ndarray.tobytes, rows), strict=True))
+            batch.pixels = {}
+        return batch
+
+    @torch.inference_mode()
+    def _forward(self, pixels: Tensor) -> Tensor:
+        try:
+            if self._device.type == "cuda":
+                pixels = pixels.pin_memory()
+            images = pixels.to(self._device, non_blocking=self._device.type == "cuda")
+            return self._model(images.permute(0, 3, 1, 2) / 255).float()
+        except torch.OutOfMemoryError as error:
+            raise CuratorError(
+                f"The GPU ran out of memory for '{self._name}'. "
+                "Choose a smaller backbone, or the CPU."
+            ) from error
+
+
+def _on_every_core(
+    work: Callable[[Sequence[ImageFile]], Done], files: Sequence[ImageFile], chunk: int
+) -> Iterator[Done]:
+    """Yield the work on each chunk, in order. Threads that never wait for each other are faster
+    than one matrix product shared among them."""
+    cores = torch.get_num_threads()
+    pool = ThreadPoolExecutor(cores, initializer=torch.set_num_threads, initargs=(1,))
+    pending: deque[Future[Done]] = deque()
+    try:
+        for start in range(0, len(files), chunk):
+            pending.append(pool.submit(work, files[start : start + chunk]))
+            if len(pending) > cores:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
+    finally:
+        pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(cores)
