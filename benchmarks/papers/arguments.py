@@ -3,7 +3,6 @@
 import argparse
 import ast
 import sys
-from collections.abc import Sequence
 from typing import Any
 
 from ncdcore.progress import Progress
@@ -33,19 +32,6 @@ def print_losses(progress: Progress) -> None:
     if progress.losses:
         losses = ", ".join(f"{name} {value:.3f}" for name, value in progress.losses.items())
         print(f"{progress.done}/{progress.total}: {losses}", file=sys.stderr, flush=True)
-
-
-def print_header(columns: Sequence[str]) -> None:
-    print_row(columns)
-    print("|---" * len(columns) + "|")
-
-
-def print_row(cells: Sequence[object]) -> None:
-    """Print one row of a Markdown table; a figure that is NaN does not apply."""
-    texts = (
-        f"{cell:.1f}".replace("nan", "") if isinstance(cell, float) else cell for cell in cells
-    )
-    print("| " + " | ".join(map(str, texts)) + " |", flush=True)
 
 
 def _setting(text: str) -> tuple[str, Any]:

@@ -20,6 +20,7 @@ from sklearn.cluster import KMeans
 
 from benchmarks.papers import arguments
 from benchmarks.papers.small_images import PROTOCOLS, Images, load
+from benchmarks.tables import print_header, print_row
 from ncdcore.methods.auxssl.engine import from_random_weights
 from ncdcore.methods.auxssl.options import Options, Variant
 from ncdcore.methods.auxssl.settings import Phase, phases, resolve
@@ -111,10 +112,10 @@ def main(argv: list[str] | None = None) -> None:
     split = Split(training.sample(count), test, known, new)
     chosen = {"preset": "small" if args.reduced else preset, **dict(args.set)}
     runs = args.runs or (REDUCED_RUNS if args.reduced else ["full"])
-    arguments.print_header(COLUMNS)
+    print_header(COLUMNS)
     for run in RUNS if "all" in runs else runs:
         figures = [measure(split, run, chosen, args.device, seed) for seed in range(args.seeds)]
-        arguments.print_row([run, *np.array(figures, float).mean(0)])
+        print_row([run, *np.array(figures, float).mean(0)])
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ from benchmarks.papers import arguments
 from benchmarks.papers.auxssl import COLUMNS, Split, build_trainer, measure
 from benchmarks.papers.plain_loop import plain_steps
 from benchmarks.papers.small_images import load
+from benchmarks.tables import print_header, print_row
 from ncdcore.methods.training.hardware import Hardware, compiled
 
 TESTS = Path(__file__).parents[2] / "tests" / "methods" / "training"
@@ -60,10 +61,10 @@ def compare_throughput(
         timings["auxssl"] = product(compile_it=False)
         if hardware.is_cuda:
             timings["auxssl, compiled"] = product(compile_it=True)
-    arguments.print_header(("loop", "images/s", "times the plain loop"))
+    print_header(("loop", "images/s", "times the plain loop"))
     plain = next(iter(timings.values()))
     for name, seconds in timings.items():
-        arguments.print_row((name, trainer.batch_size / seconds, plain / seconds))
+        print_row((name, trainer.batch_size / seconds, plain / seconds))
     return timings["auxssl"] * trainer.steps_per_epoch
 
 
@@ -89,8 +90,8 @@ def main(argv: list[str] | None = None) -> int:
     epochs = 2 if args.tiny else min(max(int(60 * args.minutes / epoch), 1), 200)
     figures = measure(split, "full", {**chosen, "epochs": epochs}, args.device, seed=0)
     print()
-    arguments.print_header(COLUMNS)
-    arguments.print_row([f"JPEG copy, {epochs} epochs", *figures])
+    print_header(COLUMNS)
+    print_row([f"JPEG copy, {epochs} epochs", *figures])
     return tests.returncode
 
 

@@ -17,6 +17,7 @@ import numpy as np
 
 from benchmarks.papers import arguments
 from benchmarks.papers.domains import SPLITS, Pair, pairs, read_domains
+from benchmarks.tables import print_header, print_row
 from ncdcore.features.backbone import load_backbone
 from ncdcore.features.device import choose_device
 from ncdcore.features.embed import embed
@@ -25,8 +26,8 @@ from ncdcore.methods.interface import NONE, Problem, Workspace
 from ncdcore.methods.registry import find_method
 from ncdcore.methods.selflabel.options import Variant
 from ncdcore.metrics import one_shot_accuracy, score
+from ncdcore.settings import DEFAULT_BACKBONE
 
-DEFAULT_BACKBONE = "facebook/dinov2-small"
 PAPER_BACKBONE = "timm/resnet50.tv_in1k"  # torchvision's original ImageNet weights
 RUNS: dict[str, dict[str, Any]] = {
     **{variant: {"variant": variant} for variant in get_args(Variant)},
@@ -84,7 +85,7 @@ def main(argv: list[str] | None = None) -> None:
 
     backbone = args.backbone or (PAPER_BACKBONE if args.paper else DEFAULT_BACKBONE)
     domains = read_domains(args.dataset, args.data)
-    arguments.print_header(COLUMNS)
+    print_header(COLUMNS)
     for setting in args.settings:
         for run in RUNS if "all" in args.runs else args.runs:
             options = {**(_paper(setting) if args.paper else {}), **dict(args.set), **RUNS[run]}
@@ -93,7 +94,7 @@ def main(argv: list[str] | None = None) -> None:
                 for pair in pairs(args.dataset, setting, domains)
                 for seed in range(args.seeds)
             ]
-            arguments.print_row([setting, run, *np.array(figures, float).mean(0)])
+            print_row([setting, run, *np.array(figures, float).mean(0)])
 
 
 def _paper(setting: str) -> dict[str, Any]:

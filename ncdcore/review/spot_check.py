@@ -60,7 +60,7 @@ def accuracy(state: State) -> Accuracy | None:
     then, now, sample = state.sample.category, state.named_categories(), state.sample.images
     if not (present := np.count_nonzero(now)):
         return None
-    population = np.count_nonzero(then)
+    population = int(np.count_nonzero(then))
     wrong = [image for page in _pages(state) for image in page.details["wrong"]]
     right = len(sample) - len(wrong)
     low, high = exact_interval(right, len(sample), population)
@@ -72,8 +72,10 @@ def accuracy(state: State) -> Accuracy | None:
     lost[wrong] = False
     low, high = low + fixed - lost.sum(), high + fixed + (changed & (now != UNSORTED)).sum()
     estimate = 1 - (len(wrong) / len(sample) * population - fixed) / population
-    bounds = np.clip([low / present, high / present], 0, 1).tolist()
-    return Accuracy(float(np.clip(estimate, *bounds)), *bounds, len(sample), int(changed.sum()))
+    least, most = np.clip([low / present, high / present], 0, 1).tolist()
+    return Accuracy(
+        float(np.clip(estimate, least, most)), least, most, len(sample), int(changed.sum())
+    )
 
 
 def exact_interval(right: int, sampled: int, population: int) -> tuple[int, int]:

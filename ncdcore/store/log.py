@@ -41,9 +41,17 @@ def read_decisions(db: Database, after: int) -> list[Decision]:
     )
     return [
         Decision(
-            Kind(kind), text, _ids(images), _ids(targets), *rest, json.loads(details), bool(joined)
+            Kind(kind),
+            text,
+            _ids(images),
+            _ids(targets),
+            category,
+            name,
+            run,
+            json.loads(details),
+            bool(joined),
         )
-        for kind, text, images, targets, *rest, details, joined in rows
+        for kind, text, images, targets, category, name, run, details, joined in rows
     ]
 
 

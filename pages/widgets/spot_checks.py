@@ -15,7 +15,7 @@ SIZES = {96: "a rough idea", 192: "usually enough", 384: "for a dataset that oth
 def panel(project: AppProject, view: View) -> None:
     if left := len(spot_check.unjudged(view.state)):
         say(f"Spot check: {counted(left, 'image')} to go.", "muted")
-        st.button("Stop the check", on_click=project.stop_spot_check)
+        st.button("Stop the check", on_click=lambda: session().say(project.stop_spot_check()))
         return
     if not result(view):
         doubtful = sum(category.doubtful for category in view.categories.values())

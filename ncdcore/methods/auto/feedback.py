@@ -28,7 +28,7 @@ def seed_fresh_classes(problem: Problem, space: Space, assignment: np.ndarray) -
 def group_rejected(
     problem: Problem, space: Space, assignment: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
-    """Make a cluster of homeless images that are more like each other than any class open to them."""
+    """Cluster the homeless images that are more like each other than any class open to them."""
     homeless = np.flatnonzero(assignment == NONE)
     if len(homeless) < MIN_GROUP:
         return assignment

@@ -11,9 +11,7 @@ from benchmarks.tasks import Split, file_name, score_pairs
 from ncdcore.features.device import choose_device
 from ncdcore.features.embed import embed
 from ncdcore.images.files import ImageFile
-from ncdcore.methods.interface import NONE
-
-DEFAULT_BACKBONE = "facebook/dinov2-small"
+from ncdcore.methods.interface import NONE, Problem
 
 
 @dataclass(frozen=True)
@@ -29,6 +27,11 @@ class Task:
     @property
     def new(self) -> int:
         return int(self.truth.max()) + 1 - self.known
+
+    def problem(
+        self, new_classes: int | None = None, only_new: bool = False, seed: int = 0
+    ) -> Problem:
+        return Problem.from_labels(self.features, self.labels, new_classes, only_new, seed)
 
     def score(self, assignment: np.ndarray, rows: np.ndarray | None = None) -> dict[str, float]:
         """Score the unlabelled images, or `rows`. Scores that do not apply are left out."""

@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+
+from ncdcore.curation.decisions import Decision, Kind, Proposal
+from ncdcore.curation.state import State
+from ncdcore.curation.view import View
+from ncdcore.methods.geometry import unit
+from ncdcore.review import answers, queue
+from ncdcore.review.evidence import Evidence
+
+
+class Desk:
+    """A review without a project: points around the axes, and the categories proposed for them."""
+
+    def __init__(self, truth, proposed, named, confidence=0.99, noise=0.25):
+        rng = np.random.default_rng(0)
+        self.truth = np.array(truth)
+        scatter = noise * unit(rng.normal(size=(len(truth), 32)))
+        self.vectors = unit(np.eye(32)[self.truth] + scatter).astype(np.float32)
+        self.placeholders = {c: f"new-{c:02}" for c in range(1, max(proposed) + 1)}
+        self.state = State.from_given(np.zeros(len(truth), int), {})
+        proposal = Proposal(np.array(proposed), np.broadcast_to(confidence, len(truth)))
+        self.state.apply(Decision(Kind.RUN, "", run=1), lambda _: proposal)
+        self.apply(*(Decision(Kind.NAME, "", category=c, name=f"class {c}") for c in named))
+
+    @property
+    def view(self):
+        return View(self.state, self.placeholders)
+
+    @property
+    def evidence(self):
+        return Evidence(self.view, self.vectors)
+
+    def apply(self, *decisions):
+        for decision in decisions:
+            self.state.apply(decision, None)
+
+    def ask(self):
+        return queue.next_question(self.evidence)
+
+    def answer(self, question, answer):
+        self.apply(*answers.decide(self.view, question, answer, self._create))
+
+    def _create(self, count):
+        ids = [len(self.placeholders) + 1 + i for i in range(count)]
+        self.placeholders |= {c: f"new-{c:02}" for c in ids}
+        return ids
+
+
+@pytest.fixture
+def desk():
+    return Desk
