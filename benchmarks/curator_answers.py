@@ -63,12 +63,10 @@ class SimulatedCurator:
         return self._mark_page(question, shown, view)
 
     def _mark_page(self, question: Question, seen: list[str], view: View) -> tuple[Answer, int]:
-        """An offered alternative is one click; any other is a click and a name."""
-        wrong: list[tuple[int, int | str | None]] = []
-        actions = 1
-        for image, label, choices in zip(question.shown, seen, question.choices, strict=True):
-            offered = [view.label(category) for category in choices]
-            if label != offered[0]:
-                wrong.append((image, label))
-                actions += 1 if label in offered else 2
-        return Answer(Response.YES, wrong=wrong), actions
+        """A correction is a click on an alternative, or a name typed while pointing at it."""
+        wrong: list[tuple[int, int | str | None]] = [
+            (image, label)
+            for image, label, choices in zip(question.shown, seen, question.choices, strict=True)
+            if label != view.label(choices[0])
+        ]
+        return Answer(Response.YES, wrong=wrong), 1 + len(wrong)

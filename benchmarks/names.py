@@ -30,7 +30,9 @@ def hits(task: Path) -> list[bool]:
         project.suggest_names(OFFICE + imagenet_names())
         found = []
         for cluster, names in saved_suggestions(project.folder).items():
-            ((main, _),) = Counter(truth[row.path] for row in project.images(cluster)).most_common(1)
+            ((main, _),) = Counter(truth[row.path] for row in project.images(cluster)).most_common(
+                1
+            )
             found.append(main.replace("_", " ") in names)
         return found
 

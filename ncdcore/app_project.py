@@ -99,11 +99,8 @@ class AppProject(Project):
         checking = spot_check.unjudged(history.state) or (
             answers and answers[-1].details["kind"] == Ask.CHECK
         )
-        lessons = (
-            entry.kind
-            for entry in reversed(history.in_force)
-            if entry.kind not in (Kind.ANSWER, Kind.SAMPLE)
-        )
+        teach_nothing = (Kind.ANSWER, Kind.SAMPLE, Kind.NAME, Kind.MERGE)
+        lessons = (e.kind for e in reversed(history.in_force) if e.kind not in teach_nothing)
         return not checking and not history.redoable and next(lessons) not in (Kind.RUN, Kind.REFIT)
 
     def refit(self) -> None:

@@ -9,11 +9,7 @@ import numpy as np
 from ncdcore.curation.decisions import UNSORTED, Decision, Kind, Proposal
 from ncdcore.curation.translation import decided_since, identify, pose
 from ncdcore.curation.view import View
-from ncdcore.intake import project_features
-from ncdcore.methods.interface import Workspace
-from ncdcore.methods.registry import find_method
-from ncdcore.progress import silent
-from ncdcore.settings import Settings
+from ncdcore.review.learner import relearn
 from ncdcore.store.ledger import Ledger
 from ncdcore.store.runs import write_refit
 
@@ -22,12 +18,9 @@ def refit(ledger: Ledger) -> None:
     then = ledger.view()
     if then.state.discarded.all():
         return
-    settings = ledger.run_of(then).settings
-    learned = find_method(settings.method).trains
-    features = ledger.embedding(then) if learned else project_features(ledger, settings, silent)
-    quick = Settings(only_new=settings.only_new, seed=settings.seed)
-    posed = pose(then.state, features, quick, warm=True)
-    result = find_method(quick.method).fit(posed.problem, {}, Workspace())
+    features = ledger.embedding(then)
+    posed = pose(then.state, features, ledger.run_of(then).settings, warm=True)
+    result = relearn(posed.problem)
 
     def adopt(now: View) -> list[Decision]:
         same_images = len(now.state.category) == len(features)

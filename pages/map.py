@@ -47,7 +47,8 @@ positions = project.saved_map(layout)
 if positions is None:
     if drawing:
         say(
-            "This is done once, and takes about a minute. The other screens work meanwhile.",
+            "This takes under a minute; the very first map, a few minutes. "
+            "The other screens work meanwhile.",
             "muted",
         )
     else:

@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+import zipfile
 from contextlib import closing
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from PIL import Image
 
 from ncdcore import CuratorError, Project
 from ncdcore.app_project import AppProject
+from ncdcore.images import archive
 
 ROOT = Path(__file__).parents[1]
 
@@ -112,3 +114,23 @@ def test_an_oversized_table_is_refused_unread(few_images, tmp_path):
     cap = "resource.setrlimit(resource.RLIMIT_DATA, (10**9,) * 2)"
     create = "Project.create(folder + '/project', folder + '/images', folder + '/labels.csv')"
     assert "more than 500 MB" in attempt(tmp_path, cap, create)
+
+
+def test_a_table_of_too_many_rows_is_refused(few_images, tmp_path):
+    (tmp_path / "labels.csv").write_text("path,label\n" + "a,b\n" * 6_000_000)
+    cap = "resource.setrlimit(resource.RLIMIT_DATA, (10**9,) * 2)"
+    create = "Project.create(folder + '/project', folder + '/images', folder + '/labels.csv')"
+    assert "more than 5,000,000 rows" in attempt(tmp_path, cap, create)
+
+
+def test_an_archive_past_its_limits_is_refused_unpacked(tmp_path, monkeypatch):
+    with zipfile.ZipFile(tmp_path / "set.zip", "w") as zipped:
+        for name in "abc":
+            zipped.writestr(f"{name}.png", b"x")
+        zipped.getinfo("a.png").file_size = 10**15
+    with pytest.raises(CuratorError, match="GB are free"):
+        archive.unpack(tmp_path / "set.zip", tmp_path / "out")
+    monkeypatch.setattr(archive, "MAX_ENTRIES", 2)
+    with pytest.raises(CuratorError, match="more than 2 files"):
+        archive.unpack(tmp_path / "set.zip", tmp_path / "out")
+    assert not list((tmp_path / "out").iterdir())

@@ -40,6 +40,7 @@ export function component(Type) {
   return (mounting) => {
     const parent = mounting.parentElement;
     if (!instances.get(parent)?.root.isConnected) {
+      parent.querySelector(":scope > .ncd")?.remove(); // Left from before the server restarted.
       instances.set(parent, new Type());
       parent.append(instances.get(parent).root);
     }

@@ -28,7 +28,7 @@ export class Marking {
     const image = h("div.tile", { ondblclick: () => this.enlarge(id) }, picture(data.images, id), h("span.badge.wrong", {}, "✕"));
     if (this.markable) image.onclick = () => this.mark(id, this.wrong.has(id) ? undefined : null);
     image.dataset.image = id;
-    const tile = h("figure", {}, image);
+    const tile = h("figure", { onmousemove: (event) => (event.movementX || event.movementY) && this.dropCursor() }, image);
     if (this.labelled) {
       const [proposed, ...others] = this.question.choices[index];
       const chip = (label, value, onclick) => Object.assign(h("button.chip", { type: "button", tabIndex: -1, title: label, onclick }, label), { target: value });
@@ -53,11 +53,11 @@ export class Marking {
     }
   }
 
-  pick(id) {
+  pick(id, begun = "") {
     const { root, data } = this.review;
     const typed = [...new Set(this.wrong.values())].filter((name) => typeof name === "string");
     const categories = [...typed.map((label) => ({ id: label, label, colour: "none" })), ...data.categories, DISCARD];
-    pickCategory(root, "What is it?", categories, (target) => this.mark(id, target), { creates: true });
+    pickCategory(root, "What is it?", categories, (target) => this.mark(id, target), { creates: true, begun });
   }
 
   enlarge(id) {
@@ -66,8 +66,13 @@ export class Marking {
   }
 
   // Returns true if the key was one of its own.
-  press(key) {
+  press(key, letter) {
     if (!this.markable) return false;
+    const pointed = this.labelled && this.cursor === null && [...this.tiles].find(([, tile]) => tile.matches(":hover"));
+    if (pointed && letter) {
+      this.pick(pointed[0], letter);
+      return true;
+    }
     const { shown, choices } = this.question;
     const top = this.tiles.get(shown[0]).offsetTop;
     const columns = shown.filter((id) => this.tiles.get(id).offsetTop === top).length;
@@ -82,6 +87,11 @@ export class Marking {
     else if (this.labelled && /^\d$/.test(key) && choices[this.cursor][key]) this.mark(id, choices[this.cursor][key]);
     else return false;
     return true;
+  }
+
+  dropCursor() {
+    this.tiles.get(this.question.shown[this.cursor])?.classList.remove("cursor");
+    this.cursor = null;
   }
 
   moveCursor(index) {

@@ -1,35 +1,37 @@
 // The one queue of actions from all components. It is sent whole until Python has handled each.
 
-const tab = crypto.getRandomValues(new Uint32Array(3)).join("-");
-let count = 0;
-let actions = [];
-let link = null;
+// Kept on the window, since a restarted server has this module loaded afresh.
+const box = (window.ncdOutbox ??= { tab: crypto.getRandomValues(new Uint32Array(3)).join("-"), count: 0, actions: [], link: null });
 
 export function send(type, details = {}) {
-  actions.push({ id: `${tab}-${count++}`, type, details });
+  box.actions.push({ id: `${box.tab}-${box.count++}`, type, details });
   flush();
 }
 
 // The actions that a screen drawn up to the action `handled` does not show yet.
 export function after(handled) {
-  return actions.slice(actions.findLastIndex((action) => action.id === handled) + 1);
+  return box.actions.slice(box.actions.findLastIndex((action) => action.id === handled) + 1);
 }
 
 export function connect({ session, project, handled }, setStateValue) {
-  const renewed = link && link.session !== session;
-  if (renewed) actions = link.project === project ? after(link.handled) : [];
-  link = { session, project, handled, setStateValue };
+  const renewed = box.link && box.link.session !== session;
+  if (renewed) box.actions = box.link.project === project ? waiting() : [];
+  box.link = { session, project, handled, setStateValue };
   if (renewed) flush();
 }
 
+function waiting() {
+  return box.link ? after(box.link.handled) : [];
+}
+
 function flush() {
-  const waiting = link ? after(link.handled) : [];
-  if (waiting.length) link.setStateValue("outbox", { session: link.session, actions: waiting, at: Date.now() });
+  const actions = waiting();
+  if (actions.length) box.link.setStateValue("outbox", { session: box.link.session, actions, at: Date.now() });
 }
 
 // A delivery can be dropped while the screen changes, or the connection is down.
 setInterval(flush, 3000);
 
 window.addEventListener("beforeunload", (event) => {
-  if (link && after(link.handled).length) event.preventDefault();
+  if (waiting().length) event.preventDefault();
 });

@@ -67,7 +67,7 @@ export function wording(question, find, suggestions = []) {
     default:
       return {
         title: question.kind === "check" ? "Spot check: is each label right?" : "Do these doubtful images belong there?",
-        hint: "Under a wrong one, click what it is; or click the image to say just “not this”. Keys: arrows, then 1 2 3, M (other), D (discard) or Space.",
+        hint: "Under a wrong one, click what it is, or point at it and type the name. Click the image to say just “not this”. Keys: arrows, then 1 2 3, M (other), D (discard) or Space.",
         sections: [["", "shown"]],
         marks: true,
         answers: [accept],

@@ -59,9 +59,10 @@ class Review {
 
   press(key, typed) {
     if (!this.data.question) return false;
-    if (this.marking.press(key)) return true;
+    const letter = /^\p{L}$/u.test(typed) && !key.includes("mod+") && typed;
+    if (this.marking.press(key, letter)) return true;
     const answer = this.answers.find((each) => each.key === key);
-    const begins = this.data.question.kind === "identify" && /^\p{L}$/u.test(typed) && !key.includes("mod+");
+    const begins = this.data.question.kind === "identify" && Boolean(letter);
     if (answer) this.choose(answer);
     else if (begins) this.choose({ picks: true }, typed);
     return Boolean(answer) || begins;

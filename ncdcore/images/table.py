@@ -15,7 +15,8 @@ from ncdcore.text import clean_name, unguard_cell
 PATH_HEADERS = ("path", "file", "filename", "filepath", "image", "imagepath", "imagename")
 LABEL_HEADERS = ("label", "class", "category", "classname")
 HEADER_WITHIN = 50  # Rows of titles and notes that may stand above the header.
-MAX_TABLE_BYTES = 500 * 10**6  # Five million rows with long paths.
+MAX_ROWS = 5_000_000
+MAX_TABLE_BYTES = 100 * MAX_ROWS  # Room for long paths.
 
 Row = tuple[int, list[str]]  # line number, cells
 
@@ -59,6 +60,10 @@ def _delimited(table: Path) -> Iterator[Iterator[Row]]:
         raise CuratorError(
             f"{table.name} is not text in the UTF-8 encoding. Save it as 'CSV UTF-8' or as .xlsx."
         ) from error
+    if text.count("\n") > MAX_ROWS + HEADER_WITHIN:
+        raise CuratorError(
+            f"{table.name} has more than {MAX_ROWS:,} rows. Leave out those without a label."
+        )
     for delimiter in ",;\t|":
         yield _split(table, text, delimiter)
 

@@ -1,4 +1,4 @@
-"""Questions about whole categories: what is it, are these the same, is it two things."""
+"""Questions about whole categories: what is it, and are these two the same."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,6 @@ import numpy as np
 
 from ncdcore.curation.ordering import typical_first
 from ncdcore.review.evidence import Evidence, spread
-from ncdcore.review.halving import Halves
 from ncdcore.review.memory import Memory
 from ncdcore.review.questions import Ask, Candidate, Question, Response
 
@@ -53,14 +52,6 @@ def same(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
             prior = 0.02 if categories[category].named and categories[other].named else 0.4
             size = min(categories[category].size, categories[other].size)
             yield Candidate(question, memory.success(Ask.SAME, prior) * likeness[row].max() * size)
-
-
-def split(evidence: Evidence, category: int, halves: Halves) -> Question:
-    larger, smaller = (
-        spread(typical_first(half, evidence.vectors), A_SIDE)
-        for half in (halves.larger, halves.smaller)
-    )
-    return Question(Ask.SPLIT, larger, category, beside=smaller, affected=halves.smaller.tolist())
 
 
 def _ranked(evidence: Evidence, category: int) -> np.ndarray:

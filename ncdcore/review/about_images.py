@@ -1,17 +1,15 @@
-"""Questions about images within categories: the doubtful ones, and groups that may be misplaced."""
+"""Questions about single images: the doubtful ones, and those of a spot check."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from ncdcore.curation.ordering import typical_first
-from ncdcore.review.evidence import ALTERNATIVES, Evidence, spread
+from ncdcore.review.evidence import ALTERNATIVES, Evidence
 from ncdcore.review.memory import Memory
 from ncdcore.review.questions import Ask, Candidate, Question
 
 PAGE = 24  # Small enough that the model learns from one page before the next.
-ACTIONS_A_CORRECTION = 1.25  # A click, and now and then a name.
-GROUP_SHOWN = 4
+SHORTLIST = 6 * PAGE
 
 
 def page_of(evidence: Evidence, kind: Ask, images: list[int]) -> Question:
@@ -25,20 +23,22 @@ def doubtful(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
     named = np.isin(evidence.ids[evidence.proposed], list(evidence.state.names))
     eligible = np.flatnonzero(evidence.open & named & ~memory.images(Ask.DOUBTFUL))
     if len(eligible):
-        page = eligible[np.argsort(-evidence.doubt[eligible], kind="stable")[:PAGE]]
+        shortlist = eligible[np.argsort(-evidence.doubt[eligible], kind="stable")[:SHORTLIST]]
+        page = shortlist[_varied(evidence.vectors[shortlist], evidence.doubt[shortlist])]
         wrong = float(evidence.doubt[page].sum())
         question = page_of(evidence, Ask.DOUBTFUL, page.tolist())
-        yield Candidate(question, wrong, actions=1 + ACTIONS_A_CORRECTION * wrong)
+        yield Candidate(question, wrong, actions=1 + wrong)
 
 
-def group(evidence: Evidence, category: int, images: np.ndarray) -> Question:
-    ranked = typical_first(images, evidence.vectors)
-    similarity = evidence.similarity[images].mean(0)
-    similarity[evidence.column(category)] = -np.inf
-    other = int(evidence.ids[similarity.argmax()])
-    return Question(
-        Ask.GROUP, spread(ranked, GROUP_SHOWN), category, other, affected=ranked.tolist()
-    )
+def _varied(vectors: np.ndarray, doubt: np.ndarray) -> list[int]:
+    """Pick a page. An answer spreads to an image's like, so those need not be asked about too."""
+    alike, worth = (vectors @ vectors.T).clip(0, 1) ** 4, doubt + 1e-6
+    picked: list[int] = []
+    while len(picked) < min(PAGE, len(doubt)):
+        picked.append(int(worth.argmax()))
+        worth = np.minimum(worth, doubt * (1 - alike[picked[-1]]))
+        worth[picked[-1]] = -1
+    return picked
 
 
 def check(evidence: Evidence, unjudged: list[int]) -> Question:

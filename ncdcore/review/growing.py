@@ -59,9 +59,11 @@ def candidates(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
     first_page = -np.partition(-chances, PAGE, axis=0)[:PAGE].mean(0)
     column = columns[first_page.argmax()]
     outside = np.flatnonzero(evidence.elsewhere[:, column] > 0)
-    ranking = outside[np.argsort(-evidence.elsewhere[outside, column])][: PAGE * MAX_PAGES]
+    lead = evidence.similarity[outside, column] - evidence.similarity[outside, evidence.proposed[outside]]
+    ranking = outside[np.argsort(-lead)][: PAGE * MAX_PAGES]
     if question := _ask(evidence, int(evidence.ids[column]), ranking.tolist(), [0, -1, -1]):
-        gain = memory.success(Ask.GROW, prior=0.5) * first_page.max() * 2 * PAGE
+        expected = evidence.elsewhere[question.shown, column].sum()
+        gain = 2 * memory.success(Ask.GROW, prior=0.5) * expected
         yield Candidate(question, gain, actions=2)
 
 

@@ -29,7 +29,11 @@ def halve(images: np.ndarray, vectors: np.ndarray) -> Halves | None:
         side = along > 0
     if side.all() or not side.any():
         return None
+    # Each image pulls its own half's mean towards itself, which in many dimensions looks like a gap.
+    own = np.where(side[:, None], points[side].mean(0), points[~side].mean(0))
+    others = np.where(side, side.sum(), (~side).sum()) - 1
+    along -= np.where(side, 1, -1) * ((points - own) ** 2).sum(1) / np.maximum(others, 1)
     means = np.where(side, along[side].mean(), along[~side].mean())
-    separation = np.ptp(means) / max(float((along - means).std()), 1e-9)
+    separation = (means[side][0] - means[~side][0]) / max(float((along - means).std()), 1e-9)
     smaller, larger = sorted((images[side], images[~side]), key=len)
     return Halves(larger, smaller, float(separation))

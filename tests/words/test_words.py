@@ -14,8 +14,8 @@ def test_a_cluster_of_bags_gets_that_name_and_words_find_it(project, monkeypatch
     assert "handbag" in [names[0] for names in suggested.values()]
 
     project.prepare_search()
-    ranked = np.argsort(-search.word_scores(project.folder, project.features(), "trousers"))
-    assert [project.images()[i].label for i in ranked[:5]] == ["trouser"] * 5
+    ranked = np.argsort(-search.word_scores(project.folder, project.features(), "a sandal"))
+    assert [project.images()[i].label for i in ranked[:5]] == ["sandal"] * 5
 
 
 def test_a_model_that_cannot_be_fetched_leaves_the_rest_working(project, monkeypatch):
@@ -26,7 +26,8 @@ def test_a_model_that_cannot_be_fetched_leaves_the_rest_working(project, monkeyp
 
 
 @pytest.mark.parametrize(
-    "text", ["heron\r\n\r\n grey  wagtail \r\nheron", "heron, grey wagtail;", "heron,\ngrey wagtail,"]
+    "text",
+    ["heron\r\n\r\n grey  wagtail \r\nheron", "heron, grey wagtail;", "heron,\ngrey wagtail,"],
 )
 def test_a_list_of_names_as_people_type_it(text):
     assert suggestions.read_vocabulary(text) == ["heron", "grey wagtail"]

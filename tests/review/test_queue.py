@@ -1,0 +1,121 @@
+import numpy as np
+import pytest
+
+from ncdcore import CuratorError
+from ncdcore.curation.decisions import UNSORTED, Decision, Kind
+from ncdcore.review import growing
+from ncdcore.review.memory import Memory
+from ncdcore.review.questions import Answer, Ask, Response
+
+THREE = np.repeat([1, 2, 3], [40, 60, 20])
+
+
+def test_the_largest_unnamed_cluster_comes_first_and_naming_confirms_nothing(desk):
+    review = desk(THREE, THREE, named=[1])
+    question = review.ask()
+    assert (question.kind, question.category) == (Ask.IDENTIFY, 2)
+    likeness = review.vectors @ review.vectors[THREE == 2].mean(0)
+    assert likeness[question.beside].max() < likeness[question.shown].min()
+
+    review.answer(question, Answer(Response.NAME, "heron"))
+
+    assert review.state.names[2] == "heron"
+    assert not review.state.settled.any()
+    assert review.ask().category == 3
+
+
+def test_a_name_that_exists_merges(desk):
+    review = desk(THREE, THREE, named=[1])
+    review.answer(review.ask(), Answer(Response.NAME, "Class 1"))
+    assert len(review.state.members(1)) == 100
+
+
+@pytest.mark.parametrize(("response", "returns"), [(Response.SKIP, True), (Response.UNSURE, False)])
+def test_a_skipped_question_comes_back_and_an_unsure_one_does_not(response, returns, desk):
+    review, asked = desk(THREE, THREE, named=[1, 3]), []
+    review.answer(review.ask(), Answer(response))
+    while (question := review.ask()) and len(asked) < 100:
+        asked.append((question.kind, question.category))
+        review.answer(question, Answer(Response.UNSURE))
+    assert ((Ask.IDENTIFY, 2) in asked) == returns
+    assert question is None
+
+
+def test_a_mixed_cluster_is_offered_for_a_split(desk):
+    review = desk(THREE, np.minimum(THREE, 2), named=[1])
+    review.answer(review.ask(), Answer(Response.MIXED))
+    question = review.ask()
+    assert question.kind is Ask.SPLIT
+    review.answer(question, Answer(Response.YES))
+    assert np.array_equal(review.state.category, THREE)
+
+
+def test_two_halves_of_one_thing_are_compared(desk):
+    truth = np.repeat([1, 1, 2], 50)
+    review = desk(truth, np.repeat([1, 2, 3], 50), named=[1, 2, 3])
+    question = review.ask()
+    assert (question.kind, {question.category, question.other}) == (Ask.SAME, {1, 2})
+    review.answer(question, Answer(Response.YES))
+    assert len(np.unique(review.state.category)) == 2
+
+
+def test_a_page_of_doubtful_images_confirms_just_those_shown(desk):
+    doubtful = np.arange(120) % 5 == 0
+    review = desk(THREE, THREE, named=[1, 2, 3], confidence=np.where(doubtful, 0.3, 0.99))
+    page = review.ask()
+    assert (page.kind, sorted(page.shown)) == (Ask.DOUBTFUL, np.flatnonzero(doubtful).tolist())
+
+    moved, rejected = page.shown[:2]
+    review.answer(page, Answer(Response.YES, wrong=[(moved, "egret"), (rejected, None)]))
+
+    assert set(np.flatnonzero(review.state.settled)) == set(page.shown) - {rejected}
+    assert review.view.label(review.state.category[moved]) == "egret"
+    assert review.state.category[rejected] == UNSORTED
+
+
+def test_an_image_that_was_not_shown_cannot_be_judged(desk):
+    review = desk(THREE, THREE, named=[])
+    with pytest.raises(CuratorError, match="was shown"):
+        review.answer(review.ask(), Answer(Response.NAME, "a", wrong=[(119, None)]))
+
+
+def test_a_misplaced_group_moves_in_one_answer_and_only_those_shown_are_confirmed(desk):
+    truth = np.repeat([1, 2, 2], [100, 30, 60])
+    review = desk(truth, np.repeat([1, 2], [130, 60]), named=[1, 2])
+    question = review.ask()
+    assert (question.kind, question.category, question.other) == (Ask.GROUP, 1, 2)
+    review.answer(question, Answer(Response.YES))
+    assert np.array_equal(review.state.category, truth)
+    assert set(np.flatnonzero(review.state.settled)) == set(question.shown)
+
+
+def test_growing_finds_where_the_category_ends_in_few_pages(desk):
+    truth = np.repeat([1, 2], [600, 210])
+    review = desk(truth, np.repeat([1, 2], [800, 10]), named=[1, 2], confidence=0.6)
+    review.apply(Decision(Kind.CONFIRM, "", np.array([809]), np.array([2])))
+    (first,) = growing.candidates(review.evidence, Memory(review.state))
+    question, pages, shown = first.question, [], {809}
+    while question:
+        wrong = [(image, None) for image in question.shown if truth[image] != 2]
+        review.answer(question, Answer(Response.NO if wrong else Response.YES))
+        pages.append(question.search[0])
+        shown |= set(question.shown)
+        question = growing.next_page(review.evidence)
+
+    assert pages == [0, 1, 3, 7, 15, 31, 23, 27, 25, 24]
+    assert np.array_equal(review.state.category, truth)
+    assert set(np.flatnonzero(review.state.settled)) <= shown
+
+
+def test_a_refit_spreads_an_answer_and_is_undone_with_it(project):
+    before = project.images()
+    moved = [row.id for row in project.images("sandal") if row.source == "predicted"]
+    project.move(moved[:-2], "clogs")
+    assert project.needs_refit()
+
+    project.refit()
+
+    assert {row.id for row in project.images("clogs")} > set(moved[:-2])
+    assert not project.needs_refit()
+    project.undo()
+    assert project.images() == before

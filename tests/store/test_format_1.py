@@ -1,0 +1,45 @@
+"""A project as the first release saved it, with every kind of log entry. It is never made again.
+
+Its images are from Fashion-MNIST, by Zalando Research: see assets/demo/LICENSE.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from ncdcore.app_project import AppProject
+from ncdcore.curation.decisions import Kind
+from ncdcore.review.spot_check import accuracy
+
+
+@pytest.fixture
+def saved(tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("format-1.zip"), tmp_path)
+    with AppProject(tmp_path / "project") as project:
+        yield project, json.loads((tmp_path / "expected.json").read_text())
+
+
+def rows(project):
+    return [[row.path, row.label, row.origin, row.source, row.confidence] for row in project.images()]
+
+
+def test_it_opens_whole(saved):
+    project, expected = saved
+    assert rows(project) == expected["rows"]
+    assert [[c.id, c.label, c.colour] for c in project.categories()] == expected["categories"]
+    assert project.map("tsne")[0].tolist() == expected["first_position"]
+    assert accuracy(project.view().state).estimate == pytest.approx(expected["accuracy"])
+    assert len({Kind(entry.kind) for entry in project.history()}) == 14
+
+
+def test_it_can_be_undone_retrained_and_exported(saved, tmp_path):
+    project, expected = saved
+    while project.view().undoable:
+        project.undo()
+    assert rows(project) == expected["rows_at_first"]
+    while project.view().redoable:
+        project.redo()
+    project.retrain()
+    assert project.export(tmp_path / "out", "folders") == len(expected["rows"])
