@@ -59,7 +59,10 @@ def candidates(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
     first_page = -np.partition(-chances, PAGE, axis=0)[:PAGE].mean(0)
     column = columns[first_page.argmax()]
     outside = np.flatnonzero(evidence.elsewhere[:, column] > 0)
-    lead = evidence.similarity[outside, column] - evidence.similarity[outside, evidence.proposed[outside]]
+    lead = (
+        evidence.similarity[outside, column]
+        - evidence.similarity[outside, evidence.proposed[outside]]
+    )
     ranking = outside[np.argsort(-lead)][: PAGE * MAX_PAGES]
     if question := _ask(evidence, int(evidence.ids[column]), ranking.tolist(), [0, -1, -1]):
         expected = evidence.elsewhere[question.shown, column].sum()

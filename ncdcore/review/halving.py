@@ -29,7 +29,7 @@ def halve(images: np.ndarray, vectors: np.ndarray) -> Halves | None:
         side = along > 0
     if side.all() or not side.any():
         return None
-    # Each image pulls its own half's mean towards itself, which in many dimensions looks like a gap.
+    # Each image pulls its half's mean towards itself, which in many dimensions looks like a gap.
     own = np.where(side[:, None], points[side].mean(0), points[~side].mean(0))
     others = np.where(side, side.sum(), (~side).sum()) - 1
     along -= np.where(side, 1, -1) * ((points - own) ** 2).sum(1) / np.maximum(others, 1)

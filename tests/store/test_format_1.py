@@ -22,7 +22,9 @@ def saved(tmp_path):
 
 
 def rows(project):
-    return [[row.path, row.label, row.origin, row.source, row.confidence] for row in project.images()]
+    return [
+        [row.path, row.label, row.origin, row.source, row.confidence] for row in project.images()
+    ]
 
 
 def test_it_opens_whole(saved):

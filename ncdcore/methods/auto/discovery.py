@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from ncdcore.methods.auto.categories import Categories, usual_size
 from ncdcore.methods.auto.merging import Clusters
 from ncdcore.methods.auto.naming import match
 from ncdcore.methods.auto.neighbours import averaging, one_hot
+from ncdcore.methods.auto.recount import free_clusters, wanted_clusters
 from ncdcore.methods.auto.space import Space
 from ncdcore.methods.auto.ward import cut_into_pieces
 from ncdcore.methods.interface import NONE, Problem
@@ -14,29 +16,46 @@ from ncdcore.methods.interface import NONE, Problem
 LABEL_WEIGHT = 0.7  # keeps images apart whose labelled neighbours differ, however alike they look
 PIECE_COST = 3.0  # in grains: low enough that a piece rarely spans two classes
 NAMING_LEVEL = 3.9  # Clusters are named before a new class can merge into a known one like it.
-CATEGORY_LEVEL = 4.7  # Clusters more distinct than this are separate categories.
+USUAL_SHARE = 0.8
 COUNT_DOUBT = 2.0  # log-odds: matches weaker than this give way when new categories are lacking
 
 
 def discover(problem: Problem, space: Space, rng: np.random.Generator) -> np.ndarray:
-    """Return (N,) classes; the decided images keep theirs."""
+    """Return (N,) classes; the decided images keep theirs. With a count, some may get NONE."""
     decided = np.where(problem.labels != NONE, problem.labels, problem.hints)
     pool = np.flatnonzero(decided == NONE)
     if not len(pool):
         return decided
     candidates = np.where(problem.only_new & (decided < problem.known), NONE, decided)
     space = _with_labels(space, candidates)
-    pieces = cut_into_pieces(space.smooth[pool], PIECE_COST * space.grain, rng)
+    wanted = wanted_clusters(problem)
+    # A count shows that there are classes to tell apart, even where the images are too few to.
+    fewest = wanted + len(np.unique(candidates[candidates != NONE])) if wanted else 1
+    pieces = cut_into_pieces(space.smooth[pool], PIECE_COST * space.grain, rng, fewest)
     clusters = np.full(len(decided), NONE)
-    clusters[pool] = Clusters(space, pool, pieces).merge(below=NAMING_LEVEL)
-
+    clusters[pool] = Clusters(space, pool, pieces).merge(below=NAMING_LEVEL, down_to=fewest)
+    usual = usual_size(clusters[pool])
     assignment = decided.copy()
-    assignment[pool] = _name(problem, space, clusters, candidates)[clusters[pool]]
-    free = np.flatnonzero(assignment >= problem.lasting)
-    if len(free) and problem.new_classes is None:
-        merged = Clusters(space, free, assignment[free]).merge(below=CATEGORY_LEVEL)
-        assignment[free] = problem.lasting + merged
-    return assignment
+    if (candidates == NONE).all():
+        names, odds = np.zeros(clusters.max() + 1, int), np.full(clusters.max() + 1, -np.inf)
+    else:
+        names, odds = match(space, clusters, candidates, problem.known)
+
+    def form(named: np.ndarray, usual: float, down_to: int = 1) -> np.ndarray:
+        assignment[pool] = names[clusters[pool]]
+        if len(free := pool[~named[clusters[pool]]]):
+            merged = Categories(space, free, clusters[free], usual).merge(0, down_to)
+            assignment[free] = problem.lasting + merged
+        return assignment
+
+    named = odds > 0
+    usual = USUAL_SHARE * usual_size(form(named, usual)[pool])
+    if not wanted:
+        return form(named, usual)
+    lacking = wanted - len(free_clusters(problem, form(named, usual)))
+    doubtful = np.flatnonzero(named & (odds < COUNT_DOUBT))
+    named[doubtful[odds[doubtful].argsort()[: max(lacking, 0)]]] = False
+    return _keep_largest(problem, form(named, usual, wanted), wanted)
 
 
 def _with_labels(space: Space, decided: np.ndarray) -> Space:
@@ -46,16 +65,8 @@ def _with_labels(space: Space, decided: np.ndarray) -> Space:
     return replace(space, smooth=np.hstack([space.smooth, LABEL_WEIGHT * shares]))
 
 
-def _name(problem: Problem, space: Space, clusters: np.ndarray, decided: np.ndarray) -> np.ndarray:
-    """Return a lasting class, or a free number of its own, for each cluster."""
-    names = problem.lasting + np.arange(clusters.max() + 1)
-    if (decided == NONE).all():
-        return names
-    matches = match(space, clusters, decided, problem.known)
-    named = matches.odds > 0
-    if problem.new_classes is not None:
-        weakest = matches.odds.argsort()[
-            : max(problem.known + problem.new_classes - problem.lasting, 0)
-        ]
-        named[weakest] &= matches.odds[weakest] > COUNT_DOUBT
-    return np.where(named, matches.classes, names)
+def _keep_largest(problem: Problem, assignment: np.ndarray, wanted: int) -> np.ndarray:
+    """Dissolving a small cluster misplaces fewer images than merging two large ones."""
+    clusters, sizes = np.unique(assignment[assignment >= problem.lasting], return_counts=True)
+    surplus = clusters[np.argsort(-sizes, kind="stable")[wanted:]]
+    return np.where(np.isin(assignment, surplus), NONE, assignment)

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from ncdcore.methods.auto.discovery import CATEGORY_LEVEL, PIECE_COST
+from ncdcore.methods.auto.discovery import PIECE_COST
 from ncdcore.methods.auto.merging import Clusters
 from ncdcore.methods.auto.space import CLOSE, Space
 from ncdcore.methods.auto.ward import cut_into_pieces
 from ncdcore.methods.geometry import group_means, unit
 from ncdcore.methods.interface import NONE, Problem
 
+CATEGORY_LEVEL = 4.7  # Groups of rejected images more distinct than this stay apart.
 MIN_GROUP = 4  # Fewer rejected images are strays, not a category.
 
 

@@ -4,7 +4,7 @@ One rule serves with many labels or few, from the same camera or another: log-od
 cluster is to a class, and from whether that class's images lie among the cluster's own.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,27 +13,41 @@ from ncdcore.methods.auto.space import Space
 from ncdcore.methods.geometry import group_means, unit
 from ncdcore.methods.interface import NONE
 
-# The weights of the log-odds, started by logistic regression and then tuned on the final score.
-BIAS = 8.0
-DISTANCE_WEIGHT = 5.0  # a class is near its cluster
-SHIFT_ALLOWANCE = 0.6  # or about as far as the other classes are from theirs
-MARGIN_WEIGHT = 8.0  # and nearer than the next class
-MINGLING_WEIGHT = 1.8  # and its labelled images lie inside
-SIZE_WEIGHT = (
-    1.3  # A small cluster needs less evidence: it is more often a stray part than a class.
-)
+# The log-odds that a cluster is the class that it is most like, by logistic regression.
+BIAS = 4.75
+WEIGHTS = {
+    "distance": -2.9,  # A class is near its cluster,
+    "usual distance": 1.52,  # or about as far as the other classes are from theirs,
+    "likeness": 3.62,  # and as much more like it than like others as they are,
+    "margin": 5.91,  # and nearer than the next class,
+    "mutual": 1.51,  # and has no cluster nearer,
+    "mingling": 0.87,  # and its labelled images lie inside.
+    "size": -1.57,  # A small cluster is more often a stray part than a class.
+    "labels": -0.6,  # A class with few labels seems farther than it is.
+    "found": 4.35,  # Where most classes have a cluster, the rest are likely to have one too.
+}
 MINGLING_FLOOR = 0.05  # Under a shift nothing mingles, and the term fades out.
 USUAL_MINGLING = 0.8  # of a class and its own cluster, without a shift
 
 
-@dataclass(frozen=True)
-class Matches:
+class Matches(NamedTuple):
     classes: np.ndarray  # (clusters,) the class that each is most like
     odds: np.ndarray  # (clusters,) log-odds that it is that class and not a new one
 
 
 def match(space: Space, clusters: np.ndarray, decided: np.ndarray, known: int) -> Matches:
     """Compare clusters 0, 1, ... with the decided images' classes. Both are (N,), with NONE."""
+    classes, evidence = gather_evidence(space, clusters, decided, known)
+    odds = BIAS + np.sum([WEIGHTS[name] * value for name, value in evidence.items()], axis=0)
+    plain = classes[odds + WEIGHTS["found"] / 2 > 0]
+    found = len(np.unique(plain)) / len(np.unique(decided[decided != NONE]))
+    return Matches(classes, odds + WEIGHTS["found"] * found)
+
+
+def gather_evidence(
+    space: Space, clusters: np.ndarray, decided: np.ndarray, known: int
+) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """Return the class that each cluster is most like, and what speaks for their being one."""
     present = np.unique(decided[decided != NONE])
     classes = np.where(decided == NONE, NONE, np.searchsorted(present, decided))
     sizes, class_sizes = np.bincount(clusters[clusters != NONE]), np.bincount(classes[classes >= 0])
@@ -45,25 +59,30 @@ def match(space: Space, clusters: np.ndarray, decided: np.ndarray, known: int) -
     each = np.arange(len(best))
     mutual = alike.argmax(0)[best] == each
     second = np.sort(np.column_stack([alike, np.zeros(len(best))]), axis=1)[:, -2]
+    likeness = alike[each, best] - np.median(alike)
 
     # Squared distance in units of a cluster's spread, less what small samples add by chance.
     spread = max(1 - np.average((centres**2).sum(1), weights=sizes), space.grain / 2)
     distance = ((centres - prototypes[best]) ** 2).sum(1) / spread
     distance -= 1 / sizes + 1 / class_sizes[best]
     mixed = mingling(space, clusters, classes)[each, best]
+
+    # Only given labels can be from another camera. The surest matches show how far that puts them.
     was_given = present[best] < known
-    usual_mixed = np.full(len(best), USUAL_MINGLING)
+    usual_distance, usual_mixed = np.zeros(len(best)), np.full(len(best), USUAL_MINGLING)
     if (sure := mutual & was_given).any():
         usual_mixed[was_given] = np.median(mixed[sure])
-        distance[was_given] -= SHIFT_ALLOWANCE * np.median(distance[sure])
-    odds = (
-        BIAS
-        - DISTANCE_WEIGHT * distance
-        + MARGIN_WEIGHT * (alike[each, best] - second)
-        + MINGLING_WEIGHT * np.log((mixed + MINGLING_FLOOR) / (usual_mixed + MINGLING_FLOOR))
-        - SIZE_WEIGHT * np.log(np.minimum(sizes, 300))
-    )
-    return Matches(present[best], odds)
+        usual_distance[was_given] = np.median(distance[sure])
+    return present[best], {
+        "distance": distance,
+        "usual distance": usual_distance,
+        "likeness": likeness / (max(np.median(likeness[mutual]), 0) + 0.05),
+        "margin": alike[each, best] - second,
+        "mutual": mutual,
+        "mingling": np.log((mixed + MINGLING_FLOOR) / (usual_mixed + MINGLING_FLOOR)),
+        "size": np.log(np.minimum(sizes, 300)),
+        "labels": np.log(np.minimum(class_sizes[best], 300)),
+    }
 
 
 def mingling(space: Space, clusters: np.ndarray, classes: np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ncdcore.methods.auto.merging import Clusters
+from ncdcore.methods.auto.categories import Categories, usual_size
 from ncdcore.methods.auto.space import Space
 from ncdcore.methods.geometry import group_means
 from ncdcore.methods.interface import NONE, Problem
@@ -31,21 +31,30 @@ def recount(problem: Problem, space: Space, assignment: np.ndarray, wanted: int)
     if wanted == 0:
         assignment[free] = NONE
     elif lacking < 0:
-        merged = Clusters(space, free, assignment[free]).merge(down_to=wanted)
+        merged = Categories(space, free, assignment[free], _usual(problem, assignment)).merge(
+            down_to=wanted
+        )
         assignment[free] = assignment[free][np.unique(merged, return_index=True)[1]][merged]
     else:
         _split(problem, space, assignment, lacking)
     return assignment
 
 
+def _usual(problem: Problem, assignment: np.ndarray) -> float:
+    return usual_size(assignment[~problem.given])
+
+
 def _split(problem: Problem, space: Space, assignment: np.ndarray, times: int) -> None:
     """Halve the clusters with the most distinct halves; a lasting class only if no other can be."""
     loose = (problem.labels == NONE) & (problem.hints == NONE) & (assignment != NONE)
+    usual = _usual(problem, assignment)
     plans: dict[int, tuple[float, np.ndarray]] = {}
     for _ in range(times):
         for candidates in (free_clusters(problem, assignment), np.unique(assignment[loose])):
             for cluster in set(candidates) - plans.keys():
-                plans[cluster] = _halves(space, np.flatnonzero(loose & (assignment == cluster)))
+                plans[cluster] = _halves(
+                    space, np.flatnonzero(loose & (assignment == cluster)), usual
+                )
             if possible := [cluster for cluster in candidates if len(plans[cluster][1])]:
                 break
         else:
@@ -54,7 +63,7 @@ def _split(problem: Problem, space: Space, assignment: np.ndarray, times: int) -
         assignment[leaving] = max(assignment.max() + 1, problem.lasting)
 
 
-def _halves(space: Space, rows: np.ndarray) -> tuple[float, np.ndarray]:
+def _halves(space: Space, rows: np.ndarray, usual: float) -> tuple[float, np.ndarray]:
     """Return how distinct the two halves of these images are, and the smaller half."""
     points = space.points[rows]
     if np.ptp(points, axis=0).max() < SAME:
@@ -72,4 +81,4 @@ def _halves(space: Space, rows: np.ndarray) -> tuple[float, np.ndarray]:
     if side.all() or not side.any():
         return -np.inf, rows[:0]
     smaller = side if 2 * side.sum() <= len(side) else ~side
-    return Clusters(space, rows, side).distinctness[0, 1], rows[smaller]
+    return Categories(space, rows, side, usual).distinctness[0, 1], rows[smaller]

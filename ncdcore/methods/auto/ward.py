@@ -10,14 +10,16 @@ CELL_ROUNDS = 2  # The cells only need to be small, not optimal.
 MAX_PIECES = 600  # bounds the work of merging, and the number of categories found unasked
 
 
-def cut_into_pieces(points: np.ndarray, max_cost: float, rng: np.random.Generator) -> np.ndarray:
+def cut_into_pieces(
+    points: np.ndarray, max_cost: float, rng: np.random.Generator, fewest: int = 1
+) -> np.ndarray:
     """Return a piece 0, 1, ... for each point: all merges that add less squared error are made."""
     cells = _cells(points, rng)
     sizes = np.bincount(cells)
     pieces = np.arange(len(sizes))
     merges = sorted(ward_merges(group_means(points, cells, len(sizes)), sizes))
     for done, (cost, kept, gone) in enumerate(merges):
-        if cost > max_cost and len(sizes) - done <= MAX_PIECES:
+        if len(sizes) - done <= (max(MAX_PIECES, fewest) if cost > max_cost else fewest):
             break
         pieces[pieces == pieces[gone]] = pieces[kept]
     return renumber(pieces)[cells]
