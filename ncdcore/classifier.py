@@ -27,6 +27,7 @@ TENSORS = ("mean", "whitening", "weights", "bias", "exemplars", "threshold")
 class Classifier:
     classes: list[str]
     backbone: str
+    precision: str | None  # of the features that it was fitted to
     mean: np.ndarray  # (D,)
     whitening: np.ndarray  # (D, D)
     weights: np.ndarray  # (C, D)
@@ -47,7 +48,9 @@ class Classifier:
         )
 
 
-def fit(features: np.ndarray, labels: Sequence[str], backbone: str) -> Classifier:
+def fit(
+    features: np.ndarray, labels: Sequence[str], backbone: str, precision: str | None = None
+) -> Classifier:
     classes, targets = np.unique(labels, return_inverse=True)
     vectors = unit(features)
     within = vectors - group_means(vectors, targets, len(classes))[targets]
@@ -69,7 +72,10 @@ def fit(features: np.ndarray, labels: Sequence[str], backbone: str) -> Classifie
         [np.quantile(own, REFUSED_SHARE)],
     )
     return Classifier(
-        classes.tolist(), backbone, *(np.ascontiguousarray(a, np.float32) for a in arrays)
+        classes.tolist(),
+        backbone,
+        precision,
+        *(np.ascontiguousarray(a, np.float32) for a in arrays),
     )
 
 
@@ -79,6 +85,7 @@ def save(classifier: Classifier, out: Path) -> None:
         MARK: VERSION,
         "classes": json.dumps(classifier.classes),
         "backbone": classifier.backbone,
+        "precision": classifier.precision or "",
         "preprocessing": PREPROCESSING,
     }
     with replacing(out) as file:
@@ -94,7 +101,8 @@ def load(path: Path) -> Classifier:
             if metadata[MARK] != VERSION:
                 raise CuratorError(f"{path.name} is from a later NCD Curator. Upgrade to use it.")
             arrays = [file.get_tensor(name) for name in TENSORS]
-            return Classifier(json.loads(metadata["classes"]), metadata["backbone"], *arrays)
+            classes, precision = json.loads(metadata["classes"]), metadata["precision"] or None
+            return Classifier(classes, metadata["backbone"], precision, *arrays)
     except (OSError, KeyError, safetensors.SafetensorError) as error:
         raise CuratorError(
             f"{path} is neither a project nor a classifier. "

@@ -1,6 +1,7 @@
 """The `ncd` command. The engine is imported inside each command, so that help is instant."""
 
 import io
+import os
 import shlex
 import sys
 from dataclasses import asdict
@@ -31,6 +32,7 @@ NewClasses = Annotated[int | None, Option(help="How many new categories. Default
 Method = Annotated[str | None, Option(help="auto, selflabel or auxssl.")]
 Backbone = Annotated[str | None, Option(help="A timm or transformers model, or its folder.")]
 Device = Annotated[str | None, Option(help="auto, cpu, cuda, cuda:N or mps.")]
+Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Embed on this Ray cluster.")]
 Seed = Annotated[int | None, Option(help="The same seed gives the same result.")]
 Epochs = Annotated[int | None, Option(help="How long selflabel or auxssl trains.")]
 Set = Annotated[
@@ -61,6 +63,7 @@ def discover(
     method: Method = "auto",
     backbone: Backbone = DEFAULT_BACKBONE,
     device: Device = "auto",
+    ray: Ray = None,
     seed: Seed = 0,
     epochs: Epochs = None,
     set_: Set = None,
@@ -68,7 +71,7 @@ def discover(
     """Make a project and find its categories. If interrupted, run it again to carry on."""
     from ncdcore.app_project import AppProject
 
-    chosen = _given(method=method, backbone=backbone, device=device, seed=seed)
+    chosen = _given(method=method, backbone=backbone, device=device, ray=ray, seed=seed)
     settings = Settings(
         new_classes=new_classes, only_new=only_new, options=_options(epochs, set_), **chosen
     ).checked()
@@ -106,6 +109,7 @@ def retrain(
     method: Method = None,
     backbone: Backbone = None,
     device: Device = None,
+    ray: Ray = None,
     seed: Seed = None,
     epochs: Epochs = None,
     set_: Set = None,
@@ -115,7 +119,7 @@ def retrain(
     from ncdcore.curation.changes import flows
 
     changes = _given(
-        new_classes=new_classes, method=method, backbone=backbone, device=device, seed=seed
+        new_classes=new_classes, method=method, backbone=backbone, device=device, ray=ray, seed=seed
     )
     with AppProject(folder) as project:
         with progress_bar() as report:
@@ -129,13 +133,14 @@ def add(
     folder: ProjectFolder,
     images: Annotated[Path, Argument(metavar="IMAGES", help="A folder with further images.")],
     device: Device = None,
+    ray: Ray = None,
 ) -> None:
     """Sort further images into the categories, or into new ones. Every decision stays."""
     from ncdcore.project import Project
 
     with Project(folder) as project:
         with progress_bar() as report:
-            run = project.add(images, **_given(device=device), report=report)
+            run = project.add(images, **_given(device=device, ray=ray), report=report)
         print_intake(project)
     stdout.print(*run.notes, sep="\n")
 
@@ -227,7 +232,13 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A pipe on Windows cannot carry every name.
     try:
-        app()
+        if "TORCHELASTIC_RUN_ID" in os.environ:
+            from ncdcore.team import assembled
+
+            with assembled():
+                app()
+        else:
+            app()
     except CuratorError as error:
         stderr.print(f"Error: {error}")
         sys.exit(1)

@@ -10,7 +10,7 @@ from ncdcore.export import report as html_report
 from ncdcore.export.dataset import Dataset, stratified_split
 from ncdcore.export.formats import find_format
 from ncdcore.export.rows import Selection, dataset_rows
-from ncdcore.intake import project_features
+from ncdcore.intake import project_features, saved_precision
 from ncdcore.progress import Report, silent
 from ncdcore.review.spot_check import accuracy
 from ncdcore.store.arrays import padded
@@ -57,7 +57,8 @@ def train_classifier(ledger: Ledger, selection: Selection) -> classifier.Classif
     if not (rows := [row for row in rows if row.label]):
         raise CuratorError("None of these images is in a category. Retrain to sort them.")
     features = project_features(ledger, settings, silent)[[row.id for row in rows]]
-    return classifier.fit(features, [row.label for row in rows], settings.backbone)
+    precision = saved_precision(ledger.db.folder, settings.backbone)
+    return classifier.fit(features, [row.label for row in rows], settings.backbone, precision)
 
 
 def _story(ledger: Ledger, view: View, report: Report) -> html_report.Story:

@@ -30,10 +30,10 @@ def predict(
 ) -> Predicted:
     """`nearest` is the likeliest category even where the label is unknown."""
     require_free(out, begins=",".join(COLUMNS).encode())
-    collection, features = read_new(collect(images), settings.checked(), report)
-    if features.shape[1] != len(model.mean):
+    collection, embedded = read_new(collect(images), settings.checked(), report, model.precision)
+    if embedded.features.shape[1] != len(model.mean):
         raise CuratorError(f"The classifier was trained on '{model.backbone}'. Give that backbone.")
-    numbers, chances, known = model.predict(features)
+    numbers, chances, known = model.predict(embedded.features)
     records: list[Record] = []
     for image, number, chance, fits in zip(collection.images, numbers, chances, known, strict=True):
         nearest = model.classes[number]

@@ -74,13 +74,21 @@ class Project:
     def retrain(self, *, report: Report = silent, **changes: Any) -> Run:
         """Learn from the decisions, with the current run's settings except for `changes`.
 
-        The count is not carried over, since merges and splits have changed it; nor is the device.
+        The count is not carried over, since merges and splits have changed it. Nor are the
+        device and the Ray cluster.
         """
         return training.train(self._ledger, self._inherited(changes), report)
 
-    def add(self, images: str | Path, *, device: str = "auto", report: Report = silent) -> Run:
+    def add(
+        self,
+        images: str | Path,
+        *,
+        device: str = "auto",
+        ray: str | None = None,
+        report: Report = silent,
+    ) -> Run:
         """Sort the images in a folder that the project does not have yet. Every decision stays."""
-        settings = self._inherited({"device": device})
+        settings = self._inherited({"device": device, "ray": ray})
         return training.train(self._ledger, settings, report, adding=Path(images).expanduser())
 
     def relink(self, images: str | Path, *, report: Report = silent) -> str:
@@ -232,7 +240,8 @@ class Project:
         same_method = changes.get("method", current.method) == current.method
         options = {**(current.options if same_method else {}), **changes.get("options", {})}
         return replace(
-            current, **{"new_classes": None, "device": "auto", **changes, "options": options}
+            current,
+            **{"new_classes": None, "device": "auto", "ray": None, **changes, "options": options},
         )
 
     def _decide(self, decide: Decide, decision_id: str | None) -> str:

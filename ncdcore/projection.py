@@ -53,12 +53,11 @@ def lay_out(vectors: np.ndarray, layout: str, earlier: np.ndarray | None = None)
 
     start = None if earlier is None else np.nan_to_num(earlier)
     # Identical images would be each other's only neighbours, so each is laid out once.
-    _, firsts = np.unique(vectors, axis=0, return_index=True)
-    rng = np.random.default_rng(0)
-    fitted = np.sort(rng.permutation(firsts)[:FIT_AT_MOST])
-    centre = vectors[fitted].mean(0)
+    drawn = np.random.default_rng(0).permutation(len(vectors))[:FIT_AT_MOST]
+    fitted = np.sort(drawn[np.unique(vectors[drawn], axis=0, return_index=True)[1]])
     axes = np.linalg.eigh(np.cov(vectors[fitted].T, ddof=0))[1][:, ::-1][:, :DIMENSIONS]
-    reduced = ((vectors - centre) @ axes).astype(np.float32)
+    reduced = vectors @ axes.astype(np.float32)
+    reduced -= reduced[fitted].mean(0)
     placed = _fit(reduced[fitted], layout, None if start is None else start[fitted])
     placed = (placed - placed.mean(0)) / (placed.std() or 1)
     positions = _beside(reduced, reduced[fitted], placed)

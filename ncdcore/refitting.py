@@ -9,6 +9,8 @@ import numpy as np
 from ncdcore.curation.decisions import UNSORTED, Decision, Kind, Proposal
 from ncdcore.curation.translation import decided_since, identify, pose
 from ncdcore.curation.view import View
+from ncdcore.methods.constraints import honour
+from ncdcore.methods.sampling import solve_on_sample
 from ncdcore.review.learner import relearn
 from ncdcore.store.ledger import Ledger
 from ncdcore.store.runs import write_refit
@@ -20,7 +22,7 @@ def refit(ledger: Ledger) -> None:
         return
     features = ledger.embedding(then)
     posed = pose(then.state, features, ledger.run_of(then).settings, warm=True)
-    result = relearn(posed.problem)
+    result = honour(posed.problem, solve_on_sample(posed.problem, relearn))
 
     def adopt(now: View) -> list[Decision]:
         same_images = len(now.state.category) == len(features)

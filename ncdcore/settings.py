@@ -19,6 +19,7 @@ class Settings:
     device: str = "auto"
     seed: int = 0
     options: Mapping[str, Any] = field(default_factory=dict)  # the method's own
+    ray: str | None = None  # the address of a cluster to embed on
 
     def checked(self) -> "Settings":
         """Refuse what cannot work. Saved runs are never checked: they must always open."""

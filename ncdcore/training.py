@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import filelock
 import numpy as np
@@ -17,20 +16,16 @@ from ncdcore.curation.changes import describe
 from ncdcore.curation.decisions import Decision, Kind
 from ncdcore.curation.translation import Posed, decided_since, identify, pose
 from ncdcore.curation.view import View
-from ncdcore.errors import CuratorError, UnreadableImageError
-from ncdcore.images.decode import load_image, square_pixels
-from ncdcore.images.files import ImageFile
+from ncdcore.errors import CuratorError
+from ncdcore.fitting import Fitting
 from ncdcore.intake import add_images, project_features
 from ncdcore.losses import LossRecord
-from ncdcore.methods.interface import Workspace
 from ncdcore.methods.registry import find_method
 from ncdcore.progress import Progress, Report
 from ncdcore.settings import Settings
 from ncdcore.store.ledger import Ledger
 from ncdcore.store.runs import Run, add_run, next_run_id, write_result
-
-if TYPE_CHECKING:
-    from ncdcore.features.backbone import Backbone
+from ncdcore.team import call_helpers
 
 
 def train(ledger: Ledger, settings: Settings, report: Report, adding: Path | None = None) -> Run:
@@ -49,8 +44,11 @@ def train(ledger: Ledger, settings: Settings, report: Report, adding: Path | Non
         checkpoints = _checkpoint_folder(folder, posed, settings)
         losses = LossRecord(checkpoints, report)
         report(Progress("Finding the categories"))
-        workspace = _workspace(ledger, posed, settings, checkpoints, losses.report)
-        result = method.fit(posed.problem, settings.options, workspace)
+        images = ledger.collection().images
+        fitting = Fitting(posed.problem, [images[i] for i in posed.rows], settings, checkpoints)
+        if method.trains:
+            call_helpers(fitting)
+        result = fitting.run(losses.report)
         files = write_result(folder, result, posed.rows, len(features))
 
         def adopt(now: View) -> Decision:
@@ -121,26 +119,3 @@ def _checkpoint_folder(project: Path, posed: Posed, settings: Settings) -> Path:
     for other in set(folder.parent.glob("*/")) - {folder}:
         shutil.rmtree(other, ignore_errors=True)
     return folder
-
-
-def _workspace(
-    ledger: Ledger, posed: Posed, settings: Settings, checkpoints: Path, report: Report
-) -> Workspace:
-    images = ledger.collection().images
-
-    def read(image: int, side: int) -> np.ndarray:
-        file = ImageFile(images[image].file, images[image].hash)
-        try:
-            return square_pixels(load_image(file.unchanged(), side), side)
-        except UnreadableImageError as error:
-            raise file.lost(error) from error
-
-    def pixels(rows: np.ndarray, side: int) -> np.ndarray:
-        return np.stack([read(image, side) for image in posed.rows[rows]])
-
-    def backbone() -> "Backbone":
-        from ncdcore.features.backbone import load_backbone
-
-        return load_backbone(settings.backbone)
-
-    return Workspace(settings.device, report, checkpoints, pixels, backbone)

@@ -2,6 +2,7 @@ import shutil
 
 import numpy as np
 import pytest
+import torch
 
 from ncdcore import CuratorError
 from ncdcore.app_project import AppProject
@@ -54,3 +55,16 @@ def test_earlier_runs_still_work_with_more_images(project, batch, tmp_path):
     project.redo()
     project.use_run(1)
     assert AppProject(project.folder).export(tmp_path / "out.csv") == 220
+
+
+def test_added_images_get_the_projects_precision_on_any_machine(few_images, tmp_path, monkeypatch):
+    later = tmp_path / "later"
+    later.mkdir()
+    next(few_images.iterdir()).rename(later / "one.png")
+    with AppProject.create(tmp_path / "precise", few_images) as project:
+        monkeypatch.setattr("ncdcore.features.embed.choose_precision", lambda _: torch.float32)
+        project.discover()
+        monkeypatch.setattr("ncdcore.features.embed.choose_precision", lambda _: torch.bfloat16)
+        project.add(later)
+        added = torch.tensor(project.features()[-1])
+    assert not torch.equal(added, added.bfloat16().float())

@@ -6,8 +6,10 @@ import numpy as np
 
 from ncdcore.curation.state import Source, State
 from ncdcore.methods.geometry import unit
+from ncdcore.nearness import NearIndex
 
 NEIGHBOURS = 10
+EXACT_AT_MOST = 50_000  # Beyond this, building an index is quicker than comparing all pairs.
 # Resized and recompressed copies reach this; another shot of the same object seldom does.
 DUPLICATE_SIMILARITY = 0.97
 IDENTICAL = 0.9999
@@ -26,8 +28,17 @@ def nearest_neighbours(features: np.ndarray) -> Neighbours:
 
     if not (count := min(NEIGHBOURS, len(features) - 1)):
         return Neighbours(np.empty((len(features), 0), int), np.empty((len(features), 0)))
+    if len(features) > EXACT_AT_MOST:
+        return _approximate_neighbours(unit(features), count)
     distances, ids = NearestNeighbors(n_neighbors=count).fit(unit(features)).kneighbors()
     return Neighbours(ids, 1 - distances**2 / 2)
+
+
+def _approximate_neighbours(points: np.ndarray, count: int) -> Neighbours:
+    found = NearIndex(points).nearest(points, count + 1)
+    itself_last = np.argsort(found == np.arange(len(points))[:, None], axis=1, kind="stable")
+    ids = np.take_along_axis(found, itself_last[:, :count], 1)
+    return Neighbours(ids, np.stack([np.einsum("nd,nd->n", points, points[i]) for i in ids.T], 1))
 
 
 def duplicates(state: State, neighbours: Neighbours) -> list[list[int]]:

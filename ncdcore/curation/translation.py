@@ -26,7 +26,7 @@ def pose(state: State, features: np.ndarray, settings: Settings, warm: bool) -> 
     """State the problem for the images that are not discarded."""
     rows = np.flatnonzero(~state.discarded)
     category, settled = state.category[rows], state.settled[rows]
-    present = set(category.tolist()) - {UNSORTED}
+    present = set(np.unique(category).tolist()) - {UNSORTED}
     # A category that the curator has emptied keeps its name, but takes no images back.
     known = sorted(state.known & present)
     lasting = known + sorted((state.lasting - state.known) & present)
@@ -40,7 +40,7 @@ def pose(state: State, features: np.ndarray, settings: Settings, warm: bool) -> 
         if not state.discarded[image] and number[rejected] != NONE
     ]
     problem = Problem(
-        features=np.asarray(features[rows], np.float32),
+        features=np.asarray(features[rows] if state.discarded.any() else features, np.float32),
         labels=np.where(settled, number[category], NONE),
         given=state.source[rows] == Source.GIVEN,
         known=len(known),

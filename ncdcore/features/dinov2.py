@@ -61,9 +61,17 @@ class _Block(nn.Module):
         """(B, T, D) -> the first `kept` tokens"""
         projected = self.qkv(self.norm1(tokens)).unflatten(2, (3, self.heads, -1))
         query, key, value = projected.permute(2, 0, 3, 1, 4)
-        mixed = F.scaled_dot_product_attention(query[:, :, :kept], key, value)
+        mixed = _attention(query[:, :, :kept], key, value)
         tokens = self.out(mixed.transpose(1, 2).flatten(2)).add_(tokens[:, :kept])
         return self.narrow(F.gelu(self.widen(self.norm2(tokens)))).add_(tokens)
+
+
+def _attention(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+    """On a CPU in bfloat16, two plain products take half the time of torch's fused kernel."""
+    if query.device.type != "cpu" or query.dtype != torch.bfloat16:
+        return F.scaled_dot_product_attention(query, key, value)
+    query = (query * query.shape[-1] ** -0.5).contiguous()
+    return (query @ key.contiguous().mT).softmax(-1) @ value.contiguous()
 
 
 def _linears(module: nn.Module) -> list[nn.Linear]:

@@ -2,9 +2,10 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -16,18 +17,53 @@ from ncdcore.images.files import ImageFile, content_hash
 from ncdcore.images.thumbnails import thumbnail_cache
 from ncdcore.progress import Progress, Report, silent
 
+if TYPE_CHECKING:
+    from ncdcore.features.running import Batch
+
 
 @dataclass(frozen=True)
 class Embedded:
     features: np.ndarray  # (readable files, D) float32, in the order given
     unreadable: dict[str, str]  # content hash -> reason
+    precision: str  # that the model ran in, such as bfloat16
 
 
 def embed(
-    files: Sequence[ImageFile], backbone: str, device: torch.device, report: Report = silent
+    files: Sequence[ImageFile],
+    backbone: str,
+    device: torch.device,
+    report: Report = silent,
+    precision: str | None = None,
+    ray: str | None = None,
 ) -> Embedded:
-    """Return a feature for each readable file. The model is loaded only if one is not cached."""
-    precision = choose_precision(device)
+    """Return a feature for each readable file. The model is loaded only if one is not cached.
+
+    Name the `precision` where the features are to join earlier ones.
+    """
+    dtype = getattr(torch, precision) if precision else None
+    if ray:
+        from ncdcore.features.cluster import connected
+
+        with connected(ray) as cluster:
+            return _through_cache(
+                files, backbone, dtype or cluster.precision(), cluster.batches, report
+            )
+
+    def here(missing: Sequence[ImageFile], name: str, dtype: torch.dtype) -> Iterator["Batch"]:
+        from ncdcore.features.running import Runner  # Importing transformers takes seconds.
+
+        return Runner(name, device, dtype).batches(missing)
+
+    return _through_cache(files, backbone, dtype or choose_precision(device), here, report)
+
+
+def _through_cache(
+    files: Sequence[ImageFile],
+    backbone: str,
+    precision: torch.dtype,
+    batches: Callable[[Sequence[ImageFile], str, torch.dtype], Iterator["Batch"]],
+    report: Report,
+) -> Embedded:
     cache = BlobCache(_cache_name(backbone, precision))
     distinct = {file.hash: file for file in files}
     blobs = cache.read(distinct)
@@ -35,17 +71,16 @@ def embed(
     unreadable: dict[str, str] = {}
     if missing:
         report(Progress("Loading the model"))
-        from ncdcore.features.running import Runner  # Importing transformers takes seconds.
-
-        thumbnails = thumbnail_cache()
-        for batch in Runner(backbone, device, precision).batches(missing):
+        thumbnails, finished = thumbnail_cache(), batches(missing, backbone, precision)
+        report(Progress("Looking at the images", len(blobs), len(distinct)))
+        for batch in finished:
             thumbnails.write(batch.thumbnails)
             cache.write(batch.features)
             blobs |= batch.features
             unreadable |= batch.unreadable
             report(Progress("Looking at the images", len(blobs) + len(unreadable), len(distinct)))
     rows = [np.frombuffer(blobs[file.hash], np.float32) for file in files if file.hash in blobs]
-    return Embedded(np.array(rows), unreadable)
+    return Embedded(np.array(rows), unreadable, str(precision).removeprefix("torch."))
 
 
 def _cache_name(backbone: str, precision: torch.dtype) -> str:

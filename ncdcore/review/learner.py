@@ -9,7 +9,6 @@ from scipy.linalg import solve_triangular
 from scipy.special import softmax
 
 from ncdcore.methods.auto.neighbours import one_hot
-from ncdcore.methods.constraints import honour
 from ncdcore.methods.interface import NONE, Problem, Result
 
 LANDMARKS = 600  # Half as many learn a little more slowly; more gain nothing.
@@ -36,13 +35,12 @@ def relearn(problem: Problem) -> Result:
         scores[problem.hints == NONE, : problem.known] = -np.inf
     chances = softmax(np.maximum(scores, -1e3) / TEMPERATURE, axis=1)
     placed = np.isfinite(scores).any(1)
-    result = Result(
+    return Result(
         assignment=np.where(placed, scores.argmax(1), NONE),
         confidence=np.where(placed, chances.max(1), 0),
         novelty=chances[:, problem.known :].sum(1),
         embedding=problem.features,
     )
-    return honour(problem, result)
 
 
 def _left_out_scores(

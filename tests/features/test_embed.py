@@ -85,7 +85,7 @@ def test_interrupted_work_resumes_and_copies_are_not_embedded_again(small_sample
     features = embed(files, model, CPU, resumed.append).features
     copies = files_in(shutil.copytree(small_sample / "images", tmp_path / "copy"), 40)
 
-    assert [progress.done for progress in resumed if progress.total] == [32, 40]
+    assert [progress.done for progress in resumed if progress.total] == [16, 32, 40]
     assert np.array_equal(embed(copies, model, CPU, again.append).features, features)
     assert again == []
 

@@ -12,10 +12,15 @@ from ncdcore.methods.auto.settling import settle
 from ncdcore.methods.auto.space import Space, build_space
 from ncdcore.methods.geometry import unit
 from ncdcore.methods.interface import NONE, Problem, Result, Workspace
+from ncdcore.methods.sampling import solve_on_sample
 from ncdcore.progress import Progress
 
 
 def fit(problem: Problem, options: Options, workspace: Workspace) -> Result:
+    return solve_on_sample(problem, lambda part: solve(part, workspace), workspace.report)
+
+
+def solve(problem: Problem, workspace: Workspace) -> Result:
     rng = np.random.default_rng(problem.seed)
     workspace.report(Progress("Comparing the images"))
     space = build_space(problem.features, np.where(problem.given, problem.labels, NONE), rng)

@@ -17,6 +17,7 @@ from ncdcore.methods.training.encoders import encode_all, parameter_groups, set_
 from ncdcore.methods.training.guidance import Guidance, allowed, rejection_loss, target_loss
 from ncdcore.methods.training.hardware import Hardware
 from ncdcore.methods.training.inputs import Inputs
+from ncdcore.methods.training.sharing import shared
 from ncdcore.progress import Report
 
 WEIGHT_DECAY = 1e-4
@@ -49,6 +50,7 @@ class AuxTrainer:
         self.batch_size = min(settings.batch_size, len(rows))
         self.epochs, self.steps_per_epoch = len(self._schedule), len(rows) // self.batch_size
         steps = 0 if settings.network == "adapter" else self.epochs * self.steps_per_epoch
+        self._learn = shared(self._encode, model.encoder)
         self.objective = hardware.compile_if_it_pays(self._objective, steps)
 
     def epoch(self, number: int) -> Iterator[dict[str, Tensor]]:
@@ -99,7 +101,7 @@ class AuxTrainer:
         model, count = self.model, len(rows)
         targets, ruled_out = self._targets[rows], self._ruled_out[rows]
         new = (targets == NONE) | (targets >= model.known)
-        features = self._encode(views)
+        features = self._learn(views)
         second = features[:count]
         first = features[count : 2 * count] if phase.consistency else second
         clusters, mixed = model.clusters(first), model.mixed(first)

@@ -17,6 +17,7 @@ from ncdcore.methods.training.encoders import encode_all, parameter_groups, set_
 from ncdcore.methods.training.guidance import Guidance, allowed, rejection_loss, target_loss
 from ncdcore.methods.training.hardware import Hardware
 from ncdcore.methods.training.inputs import Inputs
+from ncdcore.methods.training.sharing import shared
 from ncdcore.progress import Report
 
 WEIGHT_DECAY = 5e-4
@@ -70,7 +71,8 @@ class SelfLabelTrainer:
         self._ruled_out = hardware.send(guidance.ruled_out)
         self._pinned = hardware.send(pinned[~problem.given])
         self._pixels = schedule.network != "adapter"
-        self._encode = hardware.compile_if_it_pays(self._features, self._pixels * schedule.steps)
+        encode = hardware.compile_if_it_pays(self._features, self._pixels * schedule.steps)
+        self._encode = shared(encode, model.encoder)
 
     def epoch(self, number: int) -> Iterator[dict[str, Tensor]]:
         self.model.train()

@@ -16,6 +16,7 @@ from ncdcore.methods.training.checkpoint import (
     save_checkpoint,
 )
 from ncdcore.methods.training.hardware import reseed
+from ncdcore.methods.training.sharing import leads
 from ncdcore.progress import Progress
 
 STAGE = "Training"
@@ -54,7 +55,7 @@ def train(trainer: Trainer, workspace: Workspace, seed: int) -> None:
             if folder:
                 discard_checkpoint(folder)
             raise diverged(f"in epoch {number + 1}")
-        if folder and (started := time.monotonic()) >= next_save:
+        if folder and leads() and (started := time.monotonic()) >= next_save:
             save_checkpoint(folder, trainer.model, trainer.optimiser, number + 1)
             next_save = time.monotonic() + WORK_PER_CHECKPOINT * (time.monotonic() - started)
         workspace.report(Progress(STAGE, (number + 1) * steps, total, losses))

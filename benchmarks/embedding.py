@@ -1,0 +1,124 @@
+"""Files to features: the product beside the plain recipe, and beside the machine's peak.
+
+    python -m benchmarks.embedding IMAGES [--count 256] [--device cpu]
+
+The plain recipe is transformers' own processor and model in float32, in batches of 32.
+The product also writes a thumbnail of each image, and the cache. Loading a model is not timed.
+"""
+
+import argparse
+import os
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import torch
+import transformers
+from PIL import Image
+
+from benchmarks.tables import print_header, print_row
+from ncdcore.features.device import choose_device, choose_precision
+from ncdcore.features.embed import embed
+from ncdcore.images.decode import load_image, square_pixels
+from ncdcore.images.files import ImageFile, content_hash
+from ncdcore.images.thumbnails import to_jpeg
+from ncdcore.progress import Progress
+from ncdcore.settings import DEFAULT_BACKBONE
+
+ROUNDS = 3
+PLAIN_BATCH = 32
+PHOTO = (4000, 3000)
+SIDE = 224
+
+
+def plain_rate(paths: list[Path], device: torch.device) -> float:
+    processor = transformers.AutoImageProcessor.from_pretrained(DEFAULT_BACKBONE)
+    model = transformers.AutoModel.from_pretrained(DEFAULT_BACKBONE).to(device).eval()
+    started = time.perf_counter()
+    with torch.inference_mode():
+        for start in range(0, len(paths), PLAIN_BATCH):
+            images = [Image.open(path).convert("RGB") for path in paths[start:][:PLAIN_BATCH]]
+            model(**processor(images, return_tensors="pt").to(device)).pooler_output.cpu()
+    return len(paths) / (time.perf_counter() - started)
+
+
+def product_rate(paths: list[Path], device: torch.device) -> float:
+    files = [ImageFile(path, content_hash(path)) for path in paths]
+    began: list[float] = []
+
+    def note_start(progress: Progress) -> None:
+        if progress.total and not began:
+            began.append(time.perf_counter())
+
+    with tempfile.TemporaryDirectory() as os.environ["NCD_CACHE_DIR"]:
+        embed(files, DEFAULT_BACKBONE, device, note_start)
+        return len({file.hash for file in files}) / (time.perf_counter() - began[0])
+
+
+def peak_rate(device: torch.device, precision: torch.dtype) -> float:
+    """Images a second, if the model's products ran as fast as one large square product does."""
+    config = transformers.AutoConfig.from_pretrained(DEFAULT_BACKBONE)
+    tokens, width = (SIDE // config.patch_size) ** 2 + 1, config.hidden_size
+    an_image = config.num_hidden_layers * tokens * width * (12 * width + 2 * tokens)
+    size = 2048 if device.type == "cpu" else 8192
+    square = torch.randn(size, size, device=device).to(precision)
+    taken = min(_seconds(lambda: (square @ square)[0, 0].item()) for _ in range(20))
+    return size**3 / taken / an_image
+
+
+def decoding(source: Path) -> tuple[float, float]:
+    """Seconds to a thumbnail and the model's input: from a full decode, and from a reduced one.
+
+    The photo is an enlarged image with sensor-like noise, so that it is as large as a camera's.
+    """
+    enlarged = np.asarray(load_image(source).resize(PHOTO, Image.Resampling.BICUBIC))
+    noisy = enlarged + np.random.default_rng(0).normal(0, 4, enlarged.shape)
+    with tempfile.TemporaryDirectory() as folder:
+        photo = Path(folder, "photo.jpg")
+        Image.fromarray(noisy.clip(0, 255).astype(np.uint8)).save(photo, quality=90)
+
+        def prepare(at_least: int | None) -> None:
+            image = load_image(photo, at_least)
+            square_pixels(image, SIDE)
+            to_jpeg(image)
+
+        full = statistics.median(_seconds(lambda: prepare(None)) for _ in range(9))
+        return full, statistics.median(_seconds(lambda: prepare(SIDE)) for _ in range(9))
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("images", type=Path)
+    parser.add_argument("--count", type=int, default=256)
+    parser.add_argument("--device", default="auto")
+    args = parser.parse_args()
+    paths, device = sorted(args.images.iterdir())[: args.count], choose_device(args.device)
+    precision = choose_precision(device)
+    rounds = [(plain_rate(paths, device), product_rate(paths, device)) for _ in range(ROUNDS)]
+    plain, product = np.median(rounds, 0)
+    print_header((f"{device}, median of {ROUNDS}", "images a second", "times the plain recipe"))
+    for name, rate in (
+        ("plain recipe", plain),
+        (f"product, {precision}", product),
+        (f"matrix-product peak, {precision}", peak_rate(device, precision)),
+    ):
+        print_row((name, rate, rate / plain))
+    full, reduced = decoding(paths[0])
+    print_header(("a 12-megapixel JPEG", "ms", "times as fast"))
+    print_row(("full decode", 1000 * full, 1.0))
+    print_row(("reduced decode", 1000 * reduced, full / reduced))
+
+
+if __name__ == "__main__":
+    main()

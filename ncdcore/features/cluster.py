@@ -1,0 +1,106 @@
+"""Embed on a Ray cluster. Every node needs this package, the model, and the images at one path."""
+
+import logging
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from ncdcore.errors import CuratorError
+from ncdcore.features.device import choose_device, choose_precision
+from ncdcore.features.running import CPU_CHUNK, CUDA_BATCHES, Batch, Runner
+from ncdcore.images.files import ImageFile
+
+
+class Cluster:
+    """One worker for each GPU or, where there is none, for each core."""
+
+    def __init__(self, ray: Any) -> None:
+        self._ray, resources = ray, ray.cluster_resources()
+        self._kind = "GPU" if resources.get("GPU") else "CPU"
+        self._workers = int(resources.get(self._kind, 0))
+        if not self._workers:
+            raise CuratorError("The Ray cluster has no cores to offer. Start a worker node.")
+        self._needs = {f"num_{self._kind.lower()}s": 1}
+
+    def precision(self) -> torch.dtype:
+        """That of one worker. All then use it, so that their features are alike."""
+        task = self._ray.remote(**self._needs)(lambda: choose_precision(choose_device()))
+        return self._ray.get(task.remote())
+
+    def batches(
+        self, files: Sequence[ImageFile], backbone: str, precision: torch.dtype
+    ) -> Iterator[Batch]:
+        """In any order. Ray replaces a worker that dies, and repeats its unfinished work."""
+        size = CUDA_BATCHES[1] if self._kind == "GPU" else CPU_CHUNK
+        blocks = -(-len(files) // size)
+        data = self._ray.data
+        items = [{"path": os.fsencode(file.path), "hash": file.hash} for file in files]
+        embedded = data.from_items(items, override_num_blocks=blocks).map_batches(
+            _Worker,
+            fn_constructor_args=(backbone, precision),
+            batch_size=None,
+            compute=data.ActorPoolStrategy(min_size=1, max_size=self._workers),
+            **self._needs,
+        )
+        try:
+            for block in embedded.iter_batches(batch_size=None, batch_format="pyarrow"):
+                yield _from_rows(block.to_pylist())
+        except self._ray.exceptions.RayError as error:
+            cause = str(error).strip().splitlines()[-1]
+            raise CuratorError(
+                f"Embedding on the Ray cluster failed ({cause}). What was finished is kept."
+            ) from error
+
+
+@contextmanager
+def connected(address: str) -> Iterator[Cluster]:
+    try:
+        import ray
+        import ray.data
+    except ImportError as error:
+        raise CuratorError("Ray is not installed. Run: pip install 'ncd-curator[ray]'") from error
+    try:
+        ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
+    except (ConnectionError, ValueError) as error:
+        raise CuratorError(
+            f"No Ray cluster answers at '{address}'. Give the address that 'ray start' printed."
+        ) from error
+    try:
+        ray.data.DataContext.get_current().enable_progress_bars = False
+        logging.getLogger("ray.data").setLevel(logging.ERROR)
+        yield Cluster(ray)
+    finally:
+        ray.shutdown()
+
+
+class _Worker:
+    def __init__(self, backbone: str, precision: torch.dtype) -> None:
+        self._runner = Runner(backbone, choose_device(), precision)
+
+    def __call__(self, rows: dict[str, Any]) -> Any:
+        import pyarrow
+
+        hashes = [str(digest) for digest in rows["hash"]]
+        paths = (Path(os.fsdecode(path)) for path in rows["path"])
+        batch = self._runner.finish(list(map(ImageFile, paths, hashes)))
+        return pyarrow.table(
+            {
+                "hash": hashes,
+                "feature": [batch.features.get(digest, b"") for digest in hashes],
+                "thumbnail": [batch.thumbnails.get(digest, b"") for digest in hashes],
+                "fault": [batch.unreadable.get(digest, "") for digest in hashes],
+            }
+        )
+
+
+def _from_rows(rows: list[dict[str, Any]]) -> Batch:
+    def column(name: str) -> dict[str, Any]:
+        return {row["hash"]: row[name] for row in rows if row[name]}
+
+    return Batch(
+        thumbnails=column("thumbnail"), features=column("feature"), unreadable=column("fault")
+    )

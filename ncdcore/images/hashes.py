@@ -1,0 +1,42 @@
+"""Content hashes, remembered by each file's size and times so that a rescan reads no file."""
+
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ncdcore.cache import BlobCache
+from ncdcore.images.files import content_hash
+
+CHUNK = 2000
+# A file could change again within one tick of its file system's clock, which is 2 s on FAT.
+SETTLED_NS = 3 * 10**9
+
+
+def content_hashes(paths: Sequence[Path]) -> Iterator[str | OSError]:
+    """Yield each file's hash, or why it cannot be read."""
+    cache = BlobCache("hashes")
+    for start in range(0, len(paths), CHUNK):
+        chunk = paths[start : start + CHUNK]
+        stamps = [_stamp(path) for path in chunk]
+        known, learned = cache.read(filter(None, stamps)), {}
+        for path, stamp in zip(chunk, stamps, strict=True):
+            try:
+                digest = known[stamp].hex() if stamp in known else content_hash(path)
+            except OSError as error:
+                yield error
+                continue
+            if stamp and stamp not in known:
+                learned[stamp] = bytes.fromhex(digest)
+            yield digest
+        cache.write(learned)
+
+
+def _stamp(path: Path) -> str:
+    """Empty for a file that is missing, or has only just been written."""
+    try:
+        status = path.stat()
+    except OSError:
+        return ""
+    if time.time_ns() - status.st_mtime_ns < SETTLED_NS:
+        return ""
+    return f"{str(path)!a} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

@@ -1,0 +1,61 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from ncdcore.methods.auto.engine import solve
+from ncdcore.methods.geometry import unit
+from ncdcore.methods.interface import NONE, Problem, Workspace
+from ncdcore.methods.sampling import solve_on_sample
+from ncdcore.metrics import clustering_accuracy
+from ncdcore.nearness import NearIndex
+
+SIZE = 600
+
+
+@pytest.fixture(scope="module")
+def many():
+    """Six classes of 500 images; the first two have 100 labels each."""
+    rng, truth = np.random.default_rng(0), np.repeat(np.arange(6), 500)
+    features = np.eye(64)[truth] + 0.6 * unit(rng.normal(size=(len(truth), 64)))
+    labels = np.where((truth < 2) & (np.arange(len(truth)) % 5 == 0), truth, NONE)
+    return Problem.from_labels(features.astype(np.float32), labels), truth
+
+
+def on_sample(problem):
+    sizes = []
+
+    def counted(part):
+        sizes.append(len(part.labels))
+        return solve(part, Workspace())
+
+    result = solve_on_sample(problem, counted, size=SIZE)
+    assert sizes[0] < 1.2 * SIZE
+    return result
+
+
+def test_images_outside_the_sample_follow_it(many):
+    problem, truth = many
+    result = on_sample(problem)
+    assert np.array_equal(result.assignment[truth < 2], truth[truth < 2])
+    assert clustering_accuracy(result.assignment, truth) == 100
+    assert np.median(result.confidence) > 0.9
+    assert np.array_equal(on_sample(problem).assignment, result.assignment)
+    again = on_sample(replace(problem, previous=result.assignment))
+    assert np.array_equal(again.assignment, result.assignment)
+
+
+def test_rejections_and_only_new_hold_outside_the_sample(many):
+    problem, truth = many
+    rejected = np.flatnonzero((truth == 0) & ~problem.given)
+    rejections = np.column_stack([rejected, np.zeros_like(rejected)])
+    assert 0 not in on_sample(replace(problem, rejections=rejections)).assignment[rejected]
+    assert on_sample(replace(problem, only_new=True)).assignment[~problem.given].min() >= 2
+
+
+def test_the_index_finds_the_nearest_even_for_one_query():
+    points = unit(np.random.default_rng(0).normal(size=(300, 16))).astype(np.float32)
+    index = NearIndex(points)
+    assert np.mean(index.nearest(points, 3)[:, 0] == np.arange(300)) > 0.99
+    assert index.nearest(points[7:8], 3)[:, 0].tolist() == [7]
+    assert set(NearIndex(points[:2]).nearest(points[:1], 5)[0]) == {0, 1}

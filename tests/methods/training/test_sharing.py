@@ -1,0 +1,74 @@
+"""Under torchrun this file is also the script that each process runs."""
+
+import os
+import pickle
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch.optim.optimizer import register_optimizer_step_post_hook
+
+from ncdcore.methods.interface import Workspace
+from ncdcore.methods.registry import find_method
+from ncdcore.metrics import clustering_accuracy
+
+BIN = Path(sys.executable).parent
+RUNS = {
+    "selflabel": ("selflabel", {"epochs": 5}),
+    "auxssl": ("auxssl", {"epochs": 5}),
+    "from pixels": ("auxssl", {"epochs": 2, "width": 4, "image_size": 16, "batch_size": 25}),
+}
+
+
+def torchrun(*arguments):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    flags = ["--nproc-per-node=2", "--master-addr=127.0.0.1", f"--master-port={port}"]
+    command = [BIN / "torchrun", *flags, *arguments]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300)
+
+
+def train_each(problem, images):
+    """Return each run's assignment, and the weights that its last step left."""
+    optimisers, outcomes = [], {}
+    with register_optimizer_step_post_hook(lambda optimiser, *_: optimisers.append(optimiser)):
+        for name, (method, options) in RUNS.items():
+            workspace = Workspace(pixels=lambda rows, _: images[rows])
+            result = find_method(method).fit(problem, options, workspace)
+            weights = [
+                p.flatten() for group in optimisers[-1].param_groups for p in group["params"]
+            ]
+            outcomes[name] = result.assignment, torch.cat(weights).detach().numpy()
+    return outcomes
+
+
+def test_two_processes_keep_equal_weights_and_learn_what_one_does(toy, tmp_path):
+    (tmp_path / "problem").write_bytes(pickle.dumps((toy.problem(), toy.images)))
+    ended = torchrun(__file__, tmp_path)
+    assert ended.returncode == 0, ended.stderr
+    first, second = (pickle.loads((tmp_path / rank).read_bytes()) for rank in "01")
+    alone = train_each(toy.problem(), toy.images)
+
+    for name in RUNS:
+        assert np.array_equal(first[name][1], second[name][1]), name
+    for name in ("selflabel", "auxssl"):
+        assert np.allclose(first[name][1], alone[name][1], atol=1e-3), name
+        assert clustering_accuracy(first[name][0], toy.truth) > 95, name
+
+
+def test_the_command_makes_one_run(project):
+    command = [BIN / "ncd", "retrain", project.folder, "--method=selflabel", "--epochs=2"]
+    ended = torchrun("--no-python", *command)
+    assert ended.returncode == 0, ended.stderr
+    assert [run.settings.method for run in project.runs()] == ["auto", "selflabel"]
+
+
+if __name__ == "__main__":
+    torch.distributed.init_process_group("gloo")
+    folder = Path(sys.argv[1])
+    outcomes = train_each(*pickle.loads((folder / "problem").read_bytes()))
+    (folder / os.environ["RANK"]).write_bytes(pickle.dumps(outcomes))
+    torch.distributed.destroy_process_group()
