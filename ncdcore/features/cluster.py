@@ -67,7 +67,8 @@ def connected(address: str) -> Iterator[Cluster]:
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
     except (ConnectionError, ValueError) as error:
         raise CuratorError(
-            f"No Ray cluster answers at '{address}'. Give the address that 'ray start' printed."
+            f"Cannot join a Ray cluster at '{address}' ({str(error).splitlines()[0]}). "
+            "Give the address that 'ray start' printed, and its token if it has one."
         ) from error
     try:
         ray.data.DataContext.get_current().enable_progress_bars = False

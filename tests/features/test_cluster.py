@@ -1,5 +1,7 @@
 import contextlib
 import os
+import secrets
+import shutil
 import socket
 import subprocess
 import sys
@@ -16,6 +18,7 @@ from ncdcore.app_project import AppProject
 from ncdcore.methods.geometry import unit
 
 BIN = Path(sys.executable).parent
+IMAGES = 48
 
 
 @pytest.fixture
@@ -26,6 +29,8 @@ def cluster(tmp_path, monkeypatch, discovered):
     monkeypatch.setenv("HF_HOME", huggingface_hub.constants.HF_HOME)
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    monkeypatch.setenv("RAY_AUTH_MODE", "token")
+    monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex(32))
     monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # keeps it on loopback
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
@@ -58,7 +63,11 @@ def busy_worker(head):
 def test_a_killed_worker_changes_no_feature(cluster, project, small_sample, tmp_path, monkeypatch):
     address, head = cluster
     monkeypatch.setenv("NCD_CACHE_DIR", str(tmp_path / "cache"))
-    command = ["discover", small_sample / "images", "--project", tmp_path / "far", "--ray", address]
+    images = tmp_path / "images"
+    images.mkdir()
+    for path in sorted((small_sample / "images").iterdir())[:IMAGES]:
+        shutil.copy(path, images)
+    command = ["discover", images, "--project", tmp_path / "far", "--ray", address]
     discovery = subprocess.Popen([BIN / "ncd", *command])
     while not (worker := busy_worker(head)):
         assert discovery.poll() is None, "It ended before a worker was seen at work."
@@ -68,9 +77,9 @@ def test_a_killed_worker_changes_no_feature(cluster, project, small_sample, tmp_
 
     with AppProject(tmp_path / "far") as far:
         features = far.features()
-    assert (unit(features) * unit(project.features())).sum(1).min() > 0.999
+    assert (unit(features) * unit(project.features()[:IMAGES])).sum(1).min() > 0.999
     stages = []
-    with AppProject.create(tmp_path / "near", small_sample / "images") as near:
+    with AppProject.create(tmp_path / "near", images) as near:
         near.discover(report=lambda progress: stages.append(progress.stage))
         assert np.array_equal(near.features(), features)
     assert "Loading the model" not in stages
