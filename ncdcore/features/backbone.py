@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+import huggingface_hub.constants
 import timm
 import torch
 import transformers
@@ -59,6 +60,8 @@ def load_backbone(name: str) -> Backbone:
 
 def from_disk_or_hub(load: Callable[[dict[str, Any]], Loaded]) -> Loaded:
     """A model that is on disk needs no network, and no wait for one that is down."""
+    # Otherwise the hub's client calls home to describe its caller, even for a model on disk.
+    huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:

@@ -11,10 +11,10 @@ from scipy.special import softmax
 from ncdcore.methods.auto.neighbours import one_hot
 from ncdcore.methods.interface import NONE, Problem, Result
 
-LANDMARKS = 600  # Half as many learn a little more slowly; more gain nothing.
-SHARPNESS = 2.0  # of the kernel, against cosine distance
+LANDMARKS = 900  # More learn a hundred classes a little faster, at a cost that is quadratic.
+SHARPNESS = 1.5  # of the kernel, against cosine distance
 RIDGE = 0.1
-GUESS_WEIGHT = 0.03  # against 1 for a confirmed image
+GUESS_WEIGHT = 0.02  # against 1 for a confirmed image
 # Given labels may be from another camera, and make known classes seem commoner than they are.
 GIVEN_WEIGHT = 0.2
 TEMPERATURE = 0.15  # turns scores into chances

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 import transformers
+from huggingface_hub.utils import build_hf_headers
 from PIL import Image
 
 from ncdcore import CuratorError
@@ -88,6 +89,11 @@ def test_interrupted_work_resumes_and_copies_are_not_embedded_again(small_sample
     assert [progress.done for progress in resumed if progress.total] == [16, 32, 40]
     assert np.array_equal(embed(copies, model, CPU, again.append).features, features)
     assert again == []
+
+
+def test_the_hub_is_told_nothing_about_its_caller(tmp_path):
+    load_backbone(save_tiny_classifier(tmp_path, 0))
+    assert "torch" not in build_hf_headers()["user-agent"]
 
 
 def test_a_model_that_cannot_be_fetched_gives_the_remedy(monkeypatch):

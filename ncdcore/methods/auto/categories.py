@@ -7,24 +7,23 @@ of the usual size are more often one category than two that would be twice as la
 import numpy as np
 
 from ncdcore.methods.auto.merging import Clusters
-from ncdcore.methods.auto.neighbours import averaging, one_hot
 from ncdcore.methods.auto.space import Space
-from ncdcore.methods.auto.ward import renumber
 from ncdcore.methods.geometry import unit
-from ncdcore.methods.interface import NONE
 
-# The log-odds that two clusters are separate, by logistic regression on neighbouring pairs.
-BIAS = 0.98
+# Two clusters are separate if the weighted evidence is above 0. See docs/auto.md for the fitting.
+BIAS = -5.37
 WEIGHTS = {
-    "distinctness": 2.13,
-    "cosine": -19.45,
-    "closeness": 4.81,  # Where all images look alike, a high cosine says little.
-    "links": 1.23,  # Two halves of a class have fewer than their other evidence would suggest.
-    "size": 3.88,
-    "usual size": -4.54,
-    "splinter": 2.5,
+    "distinctness": 1.0,
+    "excess": 5.44,  # Together they would be larger than usual.
+    "shortfall": 0.87,  # Small clusters seem less distinct than they are,
+    "splinter": -0.87,  # but a tiny one is seldom a category.
+    "cosine": -3.82,
+    "cosine by grain": -5.98,  # Where all images look alike, a high cosine says little.
+    "grain": -0.54,
+    "usual size": -0.59,  # Large classes have distinct parts.
 }
-SPLINTER = 0.5  # of the usual size: a smaller cluster is the more readily merged
+# The evidence is measured from these middling values.
+COSINE, GRAIN, SIZE = 0.5, 0.35, 60
 
 
 def usual_size(groups: np.ndarray) -> float:
@@ -34,42 +33,25 @@ def usual_size(groups: np.ndarray) -> float:
 
 
 class Categories(Clusters):
-    """Clusters whose distinctness is the log-odds that they are separate categories."""
+    """Clusters whose distinctness is above 0 where they are separate categories."""
 
     def __init__(self, space: Space, rows: np.ndarray, groups: np.ndarray, usual: float) -> None:
         self.usual = usual
-        members = np.full(len(space.points), NONE)
-        members[rows] = renumber(groups)
-        belonging = one_hot(members, members.max() + 1)
-        self.links = (belonging.T @ averaging(space.neighbours) @ belonging).toarray()
         super().__init__(space, rows, groups)
 
-    def evidence(self, a: int) -> dict[str, np.ndarray]:
-        """What sets cluster `a` apart from each of the others."""
-        directions = unit(self.centres)
-        cosine = np.minimum(directions @ directions[a], 0.9999)
-        inner = self.links.diagonal() + 1e-9
-        from_larger = np.where(
-            self.sizes >= self.sizes[a],
-            self.links[:, a] / (self.links[:, a] + inner),
-            self.links[a] / (self.links[a] + inner[a]),
-        )
-        smaller = np.minimum(self.sizes, self.sizes[a])
-        return {
-            "distinctness": super()._distinctness_of(a),
-            "cosine": cosine,
-            "closeness": -np.log(1 - cosine),
-            "links": np.log(from_larger + 0.02),
-            "size": np.log(self.sizes + self.sizes[a]),
-            "usual size": np.full(len(cosine), np.log(self.usual)),
-            "splinter": np.log(np.minimum(smaller / (SPLINTER * self.usual), 1)),
-        }
-
     def _distinctness_of(self, a: int) -> np.ndarray:
-        evidence = self.evidence(a)
-        return BIAS + np.sum([weight * evidence[name] for name, weight in WEIGHTS.items()], axis=0)
-
-    def _join(self, a: int, b: int) -> None:
-        self.links[a] += self.links[b]
-        self.links[:, a] += self.links[:, b]
-        super()._join(a, b)
+        directions = unit(self.centres)
+        cosine, grain = directions @ directions[a] - COSINE, np.log(self.grain / GRAIN)
+        together = np.log((self.sizes + self.sizes[a]) / self.usual)
+        smaller = np.log(2 * np.minimum(self.sizes, self.sizes[a]) / self.usual)
+        evidence = {
+            "distinctness": super()._distinctness_of(a),
+            "excess": np.maximum(together, 0),
+            "shortfall": np.clip(-together, 0, 1),
+            "splinter": np.clip(-smaller, 0, 2),
+            "cosine": cosine,
+            "cosine by grain": cosine * grain,
+            "grain": grain,
+            "usual size": np.log(self.usual / SIZE),
+        }
+        return sum((WEIGHTS[name] * value for name, value in evidence.items()), np.array(BIAS))

@@ -6,7 +6,7 @@ from scipy.special import expit, softmax
 from ncdcore.methods.auto.settling import Settled
 from ncdcore.methods.interface import NONE, Problem
 
-TEMPERATURE = 0.09  # serves where there are no labels to calibrate on
+TEMPERATURE = 0.1  # serves where there are no labels to calibrate on
 TEMPERATURES = TEMPERATURE * np.geomspace(1 / 8, 4, 31)
 PRIOR_WEIGHT = 5.0  # holds the temperature near its default while the labels are few
 MISFIT = 0.55  # of the usual similarity to one's centre: below it, an image fits nowhere

@@ -8,7 +8,7 @@ from ncdcore.methods.auto.categories import Categories, usual_size
 from ncdcore.methods.auto.merging import Clusters
 from ncdcore.methods.auto.naming import match
 from ncdcore.methods.auto.neighbours import averaging, one_hot
-from ncdcore.methods.auto.recount import free_clusters, wanted_clusters
+from ncdcore.methods.auto.recount import wanted_clusters
 from ncdcore.methods.auto.space import Space
 from ncdcore.methods.auto.ward import cut_into_pieces
 from ncdcore.methods.interface import NONE, Problem
@@ -16,7 +16,11 @@ from ncdcore.methods.interface import NONE, Problem
 LABEL_WEIGHT = 0.7  # keeps images apart whose labelled neighbours differ, however alike they look
 PIECE_COST = 3.0  # in grains: low enough that a piece rarely spans two classes
 NAMING_LEVEL = 3.9  # Clusters are named before a new class can merge into a known one like it.
-USUAL_SHARE = 0.8
+HEADROOM = 1.23  # Classes that are still in pieces make the usual size seem smaller than it is.
+SIZE_ROUNDS = 3  # The usual size and the categories each follow from the other.
+SIZEABLE = 0.2  # of the usual size; a smaller cluster is seldom what a given count means
+COUNT_LEVEL = -0.7  # Clusters that only just merged may be counted as two.
+COUNT_TRUST = -1.0  # log-odds: with a count to correct them, names are given more readily
 COUNT_DOUBT = 2.0  # log-odds: matches weaker than this give way when new categories are lacking
 
 
@@ -41,21 +45,35 @@ def discover(problem: Problem, space: Space, rng: np.random.Generator) -> np.nda
     else:
         names, odds = match(space, clusters, candidates, problem.known)
 
-    def form(named: np.ndarray, usual: float, down_to: int = 1) -> np.ndarray:
+    def form(named: np.ndarray, usual: float, down_to: int = 1, level: float = 0) -> np.ndarray:
         assignment[pool] = names[clusters[pool]]
         if len(free := pool[~named[clusters[pool]]]):
-            merged = Categories(space, free, clusters[free], usual).merge(0, down_to)
+            merged = Categories(space, free, clusters[free], usual).merge(level, down_to)
             assignment[free] = problem.lasting + merged
         return assignment
 
     named = odds > 0
-    usual = USUAL_SHARE * usual_size(form(named, usual)[pool])
+    for _ in range(SIZE_ROUNDS):
+        usual = HEADROOM * usual_size(form(named, usual)[pool])
     if not wanted:
         return form(named, usual)
-    lacking = wanted - len(free_clusters(problem, form(named, usual)))
+    # Until enough clusters of a fair size are new, doubt the weakest names, then merge less.
+    named = odds > COUNT_TRUST
     doubtful = np.flatnonzero(named & (odds < COUNT_DOUBT))
-    named[doubtful[odds[doubtful].argsort()[: max(lacking, 0)]]] = False
-    return _keep_largest(problem, form(named, usual, wanted), wanted)
+    found = _sizeable(problem, form(named, usual, level=COUNT_LEVEL), usual)
+    for doubted in doubtful[odds[doubtful].argsort()]:
+        if found < wanted:
+            named[doubted] = False
+            more = _sizeable(problem, form(named, usual, level=COUNT_LEVEL), usual)
+            named[doubted], found = more <= found, max(more, found)
+    for down_to in range(wanted, 2 * wanted + 1):
+        if _sizeable(problem, form(named, usual, down_to), usual) >= wanted:
+            break
+    return _keep_largest(problem, assignment, wanted)
+
+
+def _sizeable(problem: Problem, assignment: np.ndarray, usual: float) -> int:
+    return int((np.bincount(assignment)[problem.lasting :] >= SIZEABLE * usual).sum())
 
 
 def _with_labels(space: Space, decided: np.ndarray) -> Space:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ncdcore.methods.auto.budding import with_buds
 from ncdcore.methods.auto.confidence import probabilities
 from ncdcore.methods.auto.discovery import discover
 from ncdcore.methods.auto.feedback import group_rejected, seed_fresh_classes
@@ -14,6 +15,8 @@ from ncdcore.methods.geometry import unit
 from ncdcore.methods.interface import NONE, Problem, Result, Workspace
 from ncdcore.methods.sampling import solve_on_sample
 from ncdcore.progress import Progress
+
+BUDDING_ROUNDS = 2  # A class may hide more than one other.
 
 
 def fit(problem: Problem, options: Options, workspace: Workspace) -> Result:
@@ -30,6 +33,13 @@ def solve(problem: Problem, workspace: Workspace) -> Result:
 
     workspace.report(Progress("Placing each image"))
     settled = settle(problem, space, start, movable)
+    for _ in range(
+        BUDDING_ROUNDS if problem.previous is None and problem.new_classes is None else 0
+    ):
+        budded = with_buds(problem, space, settled.points + space.smooth, settled.assignment)
+        if (budded == settled.assignment).all():
+            break
+        settled = settle(problem, space, budded)
     confidence, novelty = probabilities(problem, settled)
     return Result(
         assignment=settled.assignment,

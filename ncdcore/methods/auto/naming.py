@@ -8,25 +8,31 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ncdcore.methods.auto.categories import usual_size
 from ncdcore.methods.auto.neighbours import averaging, one_hot
 from ncdcore.methods.auto.space import Space
 from ncdcore.methods.geometry import group_means, unit
-from ncdcore.methods.interface import NONE
+from ncdcore.methods.interface import NONE, Problem
 
-# The log-odds that a cluster is the class that it is most like, by logistic regression.
-BIAS = 4.75
+# The log-odds that a cluster is the class that it is most like. See docs/auto.md for the fitting.
+BIAS = -3.72
 WEIGHTS = {
-    "distance": -2.9,  # A class is near its cluster,
-    "usual distance": 1.52,  # or about as far as the other classes are from theirs,
-    "likeness": 3.62,  # and as much more like it than like others as they are,
-    "margin": 5.91,  # and nearer than the next class,
-    "mutual": 1.51,  # and has no cluster nearer,
-    "mingling": 0.87,  # and its labelled images lie inside.
-    "size": -1.57,  # A small cluster is more often a stray part than a class.
-    "labels": -0.6,  # A class with few labels seems farther than it is.
-    "found": 4.35,  # Where most classes have a cluster, the rest are likely to have one too.
+    "distance": -1.65,  # A class is no farther from its cluster than the others are from theirs,
+    "likeness": 1.72,  # and as much more like it than like others as they are,
+    "margin": 6.24,  # and nearer than the next class,
+    "mutual": 2.16,  # and has no cluster nearer,
+    "mingling": 0.37,  # and its labelled images lie inside, which says more if they are many.
+    "shift": 1.45,  # Where labelled images lie apart from all others,
+    "distance under a shift": -2.48,  # distance has to decide.
+    "size": -2.47,  # A small cluster is more often a stray part than a class.
 }
+FOUND_WEIGHT = 2.88  # Where most classes have a cluster, the rest are likely to have one too.
+COVERED_WEIGHT = 3.77  # Where most images are of known classes, the rest are likely to be too.
+DISTANCE_FLOOR = 0.05  # Smaller distances are chance.
 MINGLING_FLOOR = 0.05  # Under a shift nothing mingles, and the term fades out.
+SHIFTED = 0.35  # Mingling is above 0.6 within one source, and about 0.1 across two,
+SHIFT_NEIGHBOURS = 2  # among so few neighbours that a small class can supply them all.
+MANY_LABELS = 300  # More than this are no surer.
 USUAL_MINGLING = 0.8  # of a class and its own cluster, without a shift
 
 
@@ -39,9 +45,10 @@ def match(space: Space, clusters: np.ndarray, decided: np.ndarray, known: int) -
     """Compare clusters 0, 1, ... with the decided images' classes. Both are (N,), with NONE."""
     classes, evidence = gather_evidence(space, clusters, decided, known)
     odds = BIAS + np.sum([WEIGHTS[name] * value for name, value in evidence.items()], axis=0)
-    plain = classes[odds + WEIGHTS["found"] / 2 > 0]
-    found = len(np.unique(plain)) / len(np.unique(decided[decided != NONE]))
-    return Matches(classes, odds + WEIGHTS["found"] * found)
+    plain = odds + (FOUND_WEIGHT + COVERED_WEIGHT) / 2 > 0
+    found = len(np.unique(classes[plain])) / len(np.unique(decided[decided != NONE]))
+    covered = plain[clusters[clusters != NONE]].mean()
+    return Matches(classes, odds + FOUND_WEIGHT * found + COVERED_WEIGHT * covered)
 
 
 def gather_evidence(
@@ -65,7 +72,7 @@ def gather_evidence(
     spread = max(1 - np.average((centres**2).sum(1), weights=sizes), space.grain / 2)
     distance = ((centres - prototypes[best]) ** 2).sum(1) / spread
     distance -= 1 / sizes + 1 / class_sizes[best]
-    mixed = mingling(space, clusters, classes)[each, best]
+    mixed = mingling(space.neighbours, clusters, classes)[each, best]
 
     # Only given labels can be from another camera. The surest matches show how far that puts them.
     was_given = present[best] < known
@@ -73,21 +80,36 @@ def gather_evidence(
     if (sure := mutual & was_given).any():
         usual_mixed[was_given] = np.median(mixed[sure])
         usual_distance[was_given] = np.median(distance[sure])
+    own, usual = (np.maximum(each, 0) + DISTANCE_FLOOR for each in (distance, usual_distance))
+    shift = np.maximum(1 - usual_mixed, 0)
+    inside = np.log((mixed + MINGLING_FLOOR) / (usual_mixed + MINGLING_FLOOR))
     return present[best], {
-        "distance": distance,
-        "usual distance": usual_distance,
+        "distance": np.log(own / usual),
         "likeness": likeness / (max(np.median(likeness[mutual]), 0) + 0.05),
         "margin": alike[each, best] - second,
         "mutual": mutual,
-        "mingling": np.log((mixed + MINGLING_FLOOR) / (usual_mixed + MINGLING_FLOOR)),
-        "size": np.log(np.minimum(sizes, 300)),
-        "labels": np.log(np.minimum(class_sizes[best], 300)),
+        "mingling": inside * np.log(np.minimum(class_sizes[best], MANY_LABELS)),
+        "shift": shift,
+        "distance under a shift": distance * shift,
+        "size": np.log(sizes / usual_size(clusters[clusters != NONE])),
     }
 
 
-def mingling(space: Space, clusters: np.ndarray, classes: np.ndarray) -> np.ndarray:
+def is_shifted(problem: Problem, space: Space, assignment: np.ndarray) -> bool | None:
+    """Whether given images lie apart from those placed in their classes; None if there are none."""
+    given = np.where(problem.given, problem.labels, NONE)
+    placed = np.where(~problem.given & np.isin(assignment, given), assignment, NONE)
+    if (placed == NONE).all():
+        return None
+    mixed = mingling(space.neighbours[:, :SHIFT_NEIGHBOURS], placed, given).diagonal()[
+        placed[placed != NONE]
+    ]
+    return bool(np.median(mixed) < SHIFTED)
+
+
+def mingling(neighbours: np.ndarray, clusters: np.ndarray, classes: np.ndarray) -> np.ndarray:
     """Return (clusters, classes): the neighbour links from one to the other, as a share of those
     expected if the two were one well-mixed group."""
     members, labelled = (one_hot(groups, groups.max() + 1) for groups in (clusters, classes))
-    links = (members.T @ averaging(space.neighbours) @ labelled).toarray()
+    links = (members.T @ averaging(neighbours) @ labelled).toarray()
     return links * (1 / np.maximum(members.sum(0), 1)[:, None] + 1 / np.maximum(labelled.sum(0), 1))

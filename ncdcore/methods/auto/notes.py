@@ -2,11 +2,9 @@
 
 import numpy as np
 
-from ncdcore.methods.auto.naming import mingling
+from ncdcore.methods.auto.naming import is_shifted
 from ncdcore.methods.auto.space import Space
-from ncdcore.methods.interface import NONE, Problem
-
-SHIFTED = 0.45  # Mingling is above this within one source, and mostly far below across two.
+from ncdcore.methods.interface import Problem
 
 
 def describe(problem: Problem, space: Space, assignment: np.ndarray) -> tuple[str, ...]:
@@ -15,13 +13,11 @@ def describe(problem: Problem, space: Space, assignment: np.ndarray) -> tuple[st
 
 
 def _likeness(problem: Problem, space: Space, assignment: np.ndarray) -> str | None:
-    given = np.where(problem.given, problem.labels, NONE)
-    placed = np.where(~problem.given & np.isin(assignment, given), assignment, NONE)
-    if problem.only_new or problem.given.all() or (given == NONE).all():
+    if problem.only_new or problem.given.all() or not problem.given.any():
         return None
-    if (placed == NONE).all():
+    if (shifted := is_shifted(problem, space, assignment)) is None:
         return "None of the unlabelled images look like the labelled categories."
-    if np.median(mingling(space, placed, given).diagonal()[placed[placed != NONE]]) < SHIFTED:
+    if shifted:
         return (
             "The unlabelled images look different from the labelled ones, as if taken with another "
             "camera or in another place. Check the known categories as well as the new ones."

@@ -12,15 +12,16 @@ from ncdcore.methods.auto.space import Space, class_spread, whiten
 from ncdcore.methods.geometry import group_means, unit
 from ncdcore.methods.interface import NONE, Problem
 
-SHRINKAGE = 1.0  # Every image has a class by now, so the spread is known well enough to lean on.
+SHRINKAGE = 0.5  # Every image has a class by now, so the spread is known well enough to lean on.
 SAMPLE_SHRINKAGE = 4.0  # times width over images: few images cannot pin down a covariance
-VOTE_WEIGHT = 0.15  # Neighbours hold together a class that is not one round lump.
+VOTE_WEIGHT = 0.18  # Neighbours hold together a class that is not one round lump.
 RANK_OFFSET = 4.0  # A neighbour's vote is 1 / (rank + this): the nearest know best.
 GIVEN_VOTE = 2.0  # A label is surer than a guess.
 DECISION_VOTE = 5.0  # A correction has to outvote the mistakes around it.
 HINT_BONUS = 0.15  # A named, merged or split cluster loses only images that clearly fit elsewhere.
 STAY_BONUS = 0.01  # keeps an image on a border from moving at every run
 FOREIGN_WEIGHT = 0.03  # in its class's centre, of a given image that no unlabelled one is near
+CENTRING = 0.8  # of the mean is taken off; with all of it, a lone class would have no direction
 METRIC_ROUNDS = 6  # Both limits only bound the time; most runs rest sooner.
 MOVE_ROUNDS = 20
 AT_REST = 0.002  # the share of images that may move in a last round
@@ -65,6 +66,7 @@ def settle(
         for _ in range(MOVE_ROUNDS):
             similarity = np.maximum(_centre_similarity(points, assignment, count, weights), parts)
             support = (around @ one_hot(assignment, count, votes)).toarray()
+            support[:, : problem.known] *= _fairness(problem, assignment, nearby_unlabelled * votes)
             scores = similarity + VOTE_WEIGHT * support + prior
             best = np.where(barred, -np.inf, scores).argmax(1)
             now = np.where(assignment == NONE, -np.inf, scores[rows, assignment])
@@ -89,12 +91,22 @@ def _prior(problem: Problem, count: int) -> np.ndarray:
     return prior
 
 
+def _fairness(problem: Problem, assignment: np.ndarray, heard: np.ndarray) -> float:
+    """Return the factor that keeps known classes from outvoting new ones by having labels too."""
+    known = (assignment != NONE) & (assignment < problem.known)
+    return float((heard[known & ~problem.given].sum() + 1) / (heard[known].sum() + 1))
+
+
 def _metric(problem: Problem, space: Space, assignment: np.ndarray, count: int) -> np.ndarray:
     """Whiten by the spread within classes. The distance between merged parts is not spread."""
     held = (problem.hints != NONE) & (assignment == problem.hints)
     spread = class_spread(space.features, np.where(held, count + problem.parts, assignment))
     size, width = space.features.shape
-    return whiten(space.features, spread, SHRINKAGE + SAMPLE_SHRINKAGE * width / size)
+    return whiten(
+        space.features - CENTRING * space.features.mean(0),
+        spread,
+        SHRINKAGE + SAMPLE_SHRINKAGE * width / size,
+    )
 
 
 def _centre_similarity(

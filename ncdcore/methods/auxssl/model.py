@@ -1,11 +1,18 @@
 """One feature extractor under three linear heads."""
 
+import numpy as np
 import torch
+from scipy.optimize import linear_sum_assignment
+from sklearn.cluster import KMeans
 from torch import Tensor, nn
+from torch.nn import functional as F
+
+from ncdcore.methods.geometry import group_means, unit
 
 # Pretrained encoders give features of length 1; at this length a linear head can become confident.
 PRETRAINED_LENGTH = 4.0
 STARTING_TEMPERATURE = 0.1
+RESTARTING_TEMPERATURE = 0.05  # Features after a ReLU lie closer together.
 
 
 class ThreeHeads(nn.Module):
@@ -28,3 +35,17 @@ class ThreeHeads(nn.Module):
         for head, rows in ((self.mixed, weights), (self.clusters, weights[self.known :])):
             head.weight.copy_(torch.where(rows.any(1, keepdim=True), rows, head.weight))
             head.bias.zero_()
+
+    @torch.no_grad()
+    def restart_clusters(self, features: Tensor) -> None:
+        """Make the cluster head k-means on these features, keeping the clusters' numbers."""
+        held = self.clusters(features).argmax(1).cpu().numpy()
+        points = F.normalize(features).cpu().numpy()
+        groups = KMeans(self.new, n_init=10, random_state=0).fit_predict(points)
+        overlap = np.zeros((self.new, self.new))
+        np.add.at(overlap, (held, groups), 1)
+        centres = group_means(points, groups, self.new)[linear_sum_assignment(-overlap)[1]]
+        weights = torch.from_numpy(unit(centres) - unit(centres).mean(0))
+        length = float(features.norm(dim=1).mean())
+        self.clusters.weight.copy_(weights / (length * RESTARTING_TEMPERATURE))
+        self.clusters.bias.zero_()

@@ -27,6 +27,9 @@ class Settings:
     image_size: int = 32
     stem_stride: int = 1
     rotated_share: float = 1.0  # of each batch; less makes Eq. 9 cheaper and noisier
+    # Shares of the run after which the cluster head starts again from k-means. In a short run it
+    # would keep the grouping that it found while the features were still poor.
+    restarts: tuple[float, ...] = ()
 
     def rotated(self, batch_size: int) -> int:
         return math.ceil(self.rotated_share * batch_size)
@@ -57,6 +60,7 @@ PRESETS = {
         rotated_share=0.25,
         width=16,
         stem_stride=2,
+        restarts=(0.4, 0.7),
     ),
 }
 # Pretrained features have no fixed scale, and need less of the rotation task to be general.

@@ -21,6 +21,7 @@ from ncdcore.methods.training.sharing import shared
 from ncdcore.progress import Report
 
 WEIGHT_DECAY = 1e-4
+RESTART_BATCHES = 64  # enough images for k-means
 BACKBONE_RATE_SHARE = 0.02  # Pretrained weights only need a nudge.
 # A fitted neighbourhood holds this share of the images that a class has in a batch. The threshold
 # lets in more than that, and beyond a whole class the pairs would be wrong.
@@ -60,6 +61,8 @@ class AuxTrainer:
         ramp_on_device = torch.full((), ramp, device=self._hardware.device)
         shuffled = self._rows[torch.randperm(len(self._rows))]
         order = shuffled.split(self.batch_size)[: self.steps_per_epoch]
+        if epoch and epoch in (round(share * phase.epochs) for share in self.settings.restarts):
+            self._restart_clusters(order[:RESTART_BATCHES])
         for step, (rows, batch) in enumerate(self._inputs.batches(order)):
             done = (epoch + step / self.steps_per_epoch) / phase.epochs
             rate = self.settings.learning_rate * (1 + math.cos(math.pi * done)) / 2
@@ -75,6 +78,19 @@ class AuxTrainer:
     def features(self, inputs: Inputs, report: Report) -> Tensor:
         self.model.eval()
         return encode_all(self._encode, inputs, 2 * self.settings.batch_size, report)
+
+    @torch.no_grad()
+    def _restart_clusters(self, order: Sequence[Tensor]) -> None:
+        new = (self._targets == NONE) | (self._targets >= self.model.known)
+        batches = self._inputs.batches(order)
+        features = torch.cat(
+            [
+                self._learn(self._inputs.prepare(self._inputs.augment(batch)))[new[rows]]
+                for rows, batch in batches
+            ]
+        )
+        if len(features) >= self.model.new:
+            self.model.restart_clusters(features)
 
     def _enter(self, phase: Phase) -> None:
         self.model.train()

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from scipy.cluster.hierarchy import linkage
 
+from ncdcore.methods.auto.budding import with_buds
 from ncdcore.methods.auto.merging import Clusters
 from ncdcore.methods.auto.neighbours import neighbours_of
 from ncdcore.methods.auto.space import build_space
@@ -57,9 +58,10 @@ def test_finds_the_classes_without_the_count(sizes, labelled):
     assert (result.assignment[known] == truth[known]).all()
 
 
+@pytest.mark.parametrize("size", [80, 52])
 @pytest.mark.parametrize(("shift", "words"), [(0, "same source"), (0.6, "look different")])
-def test_a_shifted_pool_is_recognised_and_said_to_differ(shift, words):
-    problem, truth = blobs([80] * 6, [40] * 4)
+def test_a_shifted_pool_is_recognised_and_said_to_differ(shift, words, size):
+    problem, truth = blobs([size] * 6, [40] * 4)
     offset = shift * unit(np.random.default_rng(1).normal(size=64)).astype(np.float32)
     result = solve(replace(problem, features=problem.features + offset * problem.given[:, None]))
     assert (result.assignment == truth)[truth < 4].all()
@@ -70,6 +72,14 @@ def test_a_shifted_pool_is_recognised_and_said_to_differ(shift, words):
 def test_a_given_count_is_honoured(count):
     problem, _ = blobs([50] * 6, [15, 15])
     assert new_found(problem, solve(replace(problem, new_classes=count))) == count
+
+
+def test_a_new_class_buds_from_a_known_one_that_has_swallowed_it():
+    problem, truth = blobs([80] * 4, [30, 30])
+    space = build_space(problem.features, problem.labels, np.random.default_rng(0))
+    budded = with_buds(problem, space, space.points, np.where(truth == 3, 0, truth))
+    assert clustering_accuracy(budded, truth) == 100
+    assert np.array_equal(with_buds(problem, space, space.points, truth), truth)
 
 
 def test_one_more_cluster_touches_only_the_one_that_is_cut():
