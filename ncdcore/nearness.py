@@ -1,5 +1,7 @@
 """Approximate nearest neighbours, for collections too large to compare pair by pair."""
 
+from typing import Any
+
 import numpy as np
 
 SEARCH_BREADTH = 24  # candidates kept while the graph is walked
@@ -24,6 +26,6 @@ class NearIndex:
     def nearest(self, queries: np.ndarray, count: int) -> np.ndarray:
         """Return (Q, count) rows, the nearest first. Where the walk finds fewer, it repeats."""
         # usearch answers a lone query in another form.
-        found = self._index.search(np.vstack([queries, queries[:1]]), count)
+        found: Any = self._index.search(np.vstack([queries, queries[:1]]), count)
         filled = np.arange(count) < found.counts[:, None]
         return np.where(filled, found.keys, found.keys[:, :1])[:-1].astype(int)

@@ -137,7 +137,7 @@ def draw(seed: int, sizes: tuple[tuple[str, int], ...]) -> dict[str, Callable[[P
 
 
 TUNING = draw(1000, SIZES)
-HELD_OUT = {
+HELD_OUT: dict[str, Callable[[Path], Split]] = {
     **draw(5000, (*SIZES, ("cifar10", 10), ("cifar100", 100))),
     "faded-pool/cifar100-16": partial(faded_pool, 5000),
 }
