@@ -113,7 +113,7 @@ def in_browser(folder: Path) -> dict[str, Cost]:
         )
         saved = "document.querySelector('.toolbar').innerText.match(/\\S+ of \\S+ given/)[0]"
         select = "document.querySelectorAll('.tile')[(window.n = (window.n ?? 0) + 1)].click()"
-        edit = median_wait(page, saved, ".tile img", f"({select}, 'c')")
+        edit = median_wait(page, saved, ".tile img", f"({select}, 'Enter')")
         waits = {"first page load": loaded, "a page turn": turn, "an edit, until saved": edit}
         return {name: Cost(wait / 1000, _peak(server)) for name, wait in waits.items()}
 

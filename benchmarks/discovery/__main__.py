@@ -90,6 +90,18 @@ def speed(load: Load) -> None:
         print_row((name, taken, f"{taken / rival:.2f}"))
 
 
+def sampled(load: Load, seeds: int) -> None:
+    task = load("cifar100-disjoint")
+    print_header(("cifar100-disjoint, images solved", "novel"))
+    for divisor in (1, 2, 4):
+        size = len(task.labels) // divisor
+        results = (
+            checks.solve_approximately(task.problem(only_new=True, seed=seed), size)
+            for seed in range(seeds)
+        )
+        print_row((size, np.mean([task.score(result.assignment)["novel"] for result in results])))
+
+
 def held_out(names: list[str], load: Load, with_rivals: bool) -> None:
     by_setting = defaultdict(list)
     for name in names:
@@ -125,18 +137,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    tables = ("scores", "learning", "speed", "held-out")
+    tables = ("scores", "learning", "speed", "sampled", "held-out")
     parser.add_argument("data", type=Path)
     parser.add_argument("--tables", nargs="+", choices=tables, default=tables[:3])
     parser.add_argument("--only", nargs="+", default=[""], help="tasks with one of these words")
     parser.add_argument("--backbone", default=DEFAULT_BACKBONE)
+    parser.add_argument("--precision", choices=("float32", "bfloat16"))
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--no-rivals", dest="rivals", action="store_false")
     args = parser.parse_args()
 
     @cache
     def load(name: str) -> Task:
-        return embed_task((TASKS | HELD_OUT)[name](args.data), args.backbone)
+        return embed_task((TASKS | HELD_OUT)[name](args.data), args.backbone, args.precision)
 
     def chosen(name: str) -> bool:
         return any(word in name for word in args.only)
@@ -147,6 +160,8 @@ def main() -> None:
         learning(rows, load)
     if "speed" in args.tables:
         speed(load)
+    if "sampled" in args.tables:
+        sampled(load, args.seeds)
     if "held-out" in args.tables:
         held_out(list(filter(chosen, HELD_OUT)), load, args.rivals)
     sys.exit(not holds)

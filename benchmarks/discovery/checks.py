@@ -11,6 +11,7 @@ from benchmarks.discovery.features import Task
 from benchmarks.discovery.rivals import umap_hdbscan
 from ncdcore.methods.interface import NONE, Problem, Result, Workspace
 from ncdcore.methods.registry import find_method
+from ncdcore.methods.sampling import solve_on_sample
 
 BINS = 15
 CORRECTED = 0.05
@@ -18,6 +19,11 @@ CORRECTED = 0.05
 
 def solve(problem: Problem) -> Result:
     return find_method("auto").fit(problem, {}, Workspace())
+
+
+def solve_approximately(problem: Problem, sample: int) -> Result:
+    """Take the path of very large collections, with a sample that is smaller than the task."""
+    return solve_on_sample(problem, solve, size=sample)
 
 
 def calibration_error(task: Task, result: Result) -> float:

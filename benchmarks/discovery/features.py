@@ -44,7 +44,7 @@ class Task:
         return {name: value for name, value in scores.items() if value is not None}
 
 
-def embed_task(split: Split, backbone: str) -> Task:
+def embed_task(split: Split, backbone: str, precision: str | None = None) -> Task:
     """Rows are in the order in which the product reads the task's folder."""
     labelled, pool = split
     samples = sorted(labelled + pool, key=file_name)
@@ -55,7 +55,7 @@ def embed_task(split: Split, backbone: str) -> Task:
         ]
         for file, sample in zip(files, samples, strict=True):
             file.path.write_bytes(sample.content)
-        features = embed(files, backbone, choose_device()).features
+        features = embed(files, backbone, choose_device(), precision=precision).features
     known = {sample.truth for sample in labelled}
     names = sorted(known) + sorted({sample.truth for sample in pool} - known)
     truth = np.array([names.index(sample.truth) for sample in samples])
