@@ -89,10 +89,10 @@ def test_moved_and_renamed_images_are_found_by_content(own, few_images, tmp_path
 
 
 def test_a_damaged_cache_entry_is_reported_and_made_again(own, few_images, tmp_path, caplog):
-    (cache,) = Path(os.environ["NCD_CACHE_DIR"]).glob("features-dinov2-small-*.sqlite")
-    with closing(sqlite3.connect(cache)) as db, db:
-        damage = "UPDATE entries SET data = randomblob(length(data)) WHERE hash = ?"
-        db.execute(damage, [own.collection().images[0].hash])
+    damage = "UPDATE entries SET data = randomblob(length(data)) WHERE hash = ?"
+    for cache in Path(os.environ["NCD_CACHE_DIR"]).glob("features-dinov2-small-*.sqlite"):
+        with closing(sqlite3.connect(cache)) as db, db:
+            db.execute(damage, [own.collection().images[0].hash])
 
     again = AppProject.create(tmp_path / "again", few_images)
     again.discover()

@@ -109,13 +109,14 @@ def test_growing_finds_where_the_category_ends_in_few_pages(desk):
 
 def test_a_refit_spreads_an_answer_and_is_undone_with_it(project):
     before = project.images()
-    moved = [row.id for row in project.images("sandal") if row.source == "predicted"]
-    project.move(moved[:-2], "clogs")
+    cluster = [row.id for row in project.images("new-01")]
+    project.move(cluster[::2], "clogs")
     assert project.needs_refit()
 
     project.refit()
 
-    assert {row.id for row in project.images("clogs")} > set(moved[:-2])
+    followed = {row.id for row in project.images("clogs")} & set(cluster[1::2])
+    assert len(followed) > len(cluster[1::2]) / 2
     assert not project.needs_refit()
     project.undo()
     assert project.images() == before

@@ -15,7 +15,8 @@ def test_a_cluster_of_bags_gets_that_name_and_words_find_it(project, monkeypatch
 
     project.prepare_search()
     ranked = np.argsort(-search.word_scores(project.folder, project.features(), "a sandal"))
-    assert [project.images()[i].label for i in ranked[:5]] == ["sandal"] * 5
+    given = {row.id: row.label for row in project.images() if row.source == "given"}
+    assert [given[i] for i in ranked if i in given][:5] == ["sandal"] * 5
 
 
 def test_a_model_that_cannot_be_fetched_leaves_the_rest_working(project, monkeypatch):

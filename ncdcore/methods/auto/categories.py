@@ -29,7 +29,7 @@ COSINE, GRAIN, SIZE = 0.5, 0.35, 60
 def usual_size(groups: np.ndarray) -> float:
     """The geometric mean, over the images, of the size of their group."""
     sizes = np.unique(groups, return_counts=True)[1]
-    return float(np.exp(np.average(np.log(sizes), weights=sizes)))
+    return float(np.exp(np.average(np.log(sizes), weights=sizes))) if len(sizes) else 1.0
 
 
 class Categories(Clusters):

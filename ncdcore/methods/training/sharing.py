@@ -35,8 +35,9 @@ def shared(encode: Encode, encoder: nn.Module) -> Encode:
         mine = parallel(views[torch.arange(rank, slots, count, device=views.device) % len(views)])
         slices = [torch.empty_like(mine) for _ in range(count)]
         distributed.all_gather(slices, mine.detach())
-        # The slices' gradients must add up, and DistributedDataParallel takes their mean.
-        mine.register_hook(lambda gradient: gradient * count)
+        if mine.requires_grad:
+            # The slices' gradients must add up, and DistributedDataParallel takes their mean.
+            mine.register_hook(lambda gradient: gradient * count)
         slices[rank] = mine
         return torch.stack(slices, 1).flatten(0, 1)[: len(views)]
 

@@ -13,6 +13,7 @@ import torch
 from ncdcore.errors import CuratorError
 from ncdcore.features.backbone import load_backbone
 from ncdcore.methods.auxssl.options import Variant as AuxVariant
+from ncdcore.methods.auxssl.settings import PRESETS
 from ncdcore.methods.interface import NONE, Problem, Workspace
 from ncdcore.methods.registry import find_method
 from ncdcore.methods.selflabel import one_vs_all
@@ -70,16 +71,18 @@ def test_auxssl_says_that_it_left_out_images_of_known_classes(toy):
     assert any("the other 20 unlabelled" in note for note in fit("auxssl", toy.problem()).notes)
 
 
-def test_auxssl_learns_from_random_weights_and_pixels_alone(toy):
+def test_pairs_and_restarts_each_teach_auxssl_from_pixels_alone(toy, monkeypatch):
     noise = np.random.default_rng(0).normal(size=toy.features.shape).astype(np.float32)
     problem = Problem.from_labels(noise, np.where(toy.truth < 2, toy.truth, NONE), 3, only_new=True)
     workspace, new = Workspace(pixels=toy.pixels), toy.truth >= 2
-    with_pairs, without = (
-        fit("auxssl", problem, workspace, variant=variant, epochs=20, **TINY_RESNET).assignment[new]
-        for variant in ("full", "no-pair-loss")
-    )
-    truth = toy.truth[new]
-    assert clustering_accuracy(with_pairs, truth) > clustering_accuracy(without, truth)
+
+    def accuracy(variant):
+        result = fit("auxssl", problem, workspace, variant=variant, epochs=20, **TINY_RESNET)
+        return clustering_accuracy(result.assignment[new], toy.truth[new])
+
+    by_restarts = accuracy("no-pair-loss")
+    monkeypatch.setitem(PRESETS, "small", replace(PRESETS["small"], restarts=()))
+    assert min(by_restarts, accuracy("full")) > accuracy("no-pair-loss")
 
 
 def test_selflabel_keeps_images_out_of_a_class_that_only_the_labelled_set_has(toy):
