@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
+# Libraries are compiled as they are first imported. Kept, that halves each later start.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint install
 
 demo: $(INSTALLED)
