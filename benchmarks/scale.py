@@ -111,7 +111,7 @@ def in_browser(folder: Path) -> dict[str, Cost]:
         turn = median_wait(
             page, FIRST_TILE, ".tile img", "(window.back = !window.back) ? ']' : '['"
         )
-        saved = "document.querySelector('.toolbar').innerText.match(/\\S+ of \\S+ given/)[0]"
+        saved = "document.querySelector('.toolbar').innerText.match(/\\S+ confirmed/)[0]"
         select = "document.querySelectorAll('.tile')[(window.n = (window.n ?? 0) + 1)].click()"
         edit = median_wait(page, saved, ".tile img", f"({select}, 'Enter')")
         waits = {"first page load": loaded, "a page turn": turn, "an edit, until saved": edit}

@@ -28,8 +28,9 @@ class Toolbar {
     connect(data, setStateValue);
     this.steps = data.steps;
     this.title.textContent = data.title;
-    const parts = [`${data.confirmed.toLocaleString("en")} of ${data.images.toLocaleString("en")} given or confirmed`];
-    if (data.new) parts.unshift(`${data.named} of ${data.new} new named`);
+    const parts = [`${data.confirmed.toLocaleString("en")}/${data.images.toLocaleString("en")} confirmed`];
+    if (data.new) parts.unshift(`${data.named}/${data.new} new named`);
+    this.summary.title = "Given labels count as confirmed.";
     this.summary.textContent = data.ready ? parts.join(" · ") : "";
     for (const name of ["undo", "redo"]) {
       this[name].disabled = !data[name];

@@ -66,7 +66,7 @@ def test_more_clusters_and_back(app):
     expect(app.get_by_role("heading", name="6 new categories")).to_be_visible()
     go(app, "Train")
     button(app, "Use this run").click()
-    expect(app.locator(".toolbar")).to_contain_text("0 of 5 new named")
+    expect(app.locator(".toolbar")).to_contain_text("0/5 new named")
 
 
 def test_names_stay_text_on_every_screen(app, server):

@@ -1,15 +1,18 @@
 """The default method: cluster frozen features in a metric that the classes themselves set."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ncdcore.methods.auto.budding import with_buds
 from ncdcore.methods.auto.confidence import probabilities
 from ncdcore.methods.auto.discovery import discover
 from ncdcore.methods.auto.feedback import group_rejected, seed_fresh_classes
+from ncdcore.methods.auto.learner import relearn
 from ncdcore.methods.auto.notes import describe
 from ncdcore.methods.auto.options import Options
 from ncdcore.methods.auto.recount import free_clusters, recount, wanted_clusters
-from ncdcore.methods.auto.settling import settle
+from ncdcore.methods.auto.settling import keep_clusters, settle
 from ncdcore.methods.auto.space import Space, build_space
 from ncdcore.methods.geometry import unit
 from ncdcore.methods.interface import NONE, Problem, Result, Workspace
@@ -41,13 +44,18 @@ def solve(problem: Problem, workspace: Workspace) -> Result:
             break
         settled = settle(problem, space, budded)
     confidence, novelty = probabilities(problem, settled)
-    return Result(
-        assignment=settled.assignment,
-        confidence=confidence,
-        novelty=novelty,
-        embedding=unit(settled.points + space.smooth),
-        notes=describe(problem, space, settled.assignment),
-    )
+    result = Result(settled.assignment, confidence, novelty, unit(settled.points + space.smooth))
+    if movable is None and ((problem.labels != NONE) & ~problem.given).any():
+        result = _follow_corrections(problem, result)
+    return replace(result, notes=describe(problem, space, result.assignment))
+
+
+def _follow_corrections(problem: Problem, settled: Result) -> Result:
+    """Centres give smooth borders. Bend them around the images that the curator has judged."""
+    bent = relearn(replace(problem, features=settled.embedding, previous=settled.assignment))
+    assignment = np.where(problem.labels != NONE, problem.labels, bent.assignment)
+    keep_clusters(problem, settled.assignment, assignment)
+    return replace(bent, assignment=assignment)
 
 
 def _start(

@@ -73,7 +73,7 @@ def settle(
             wanted = np.where(scores[rows, best] > now + STAY_BONUS, best, NONE)
             moved = np.where(labelled | (wanted == NONE), assignment, wanted)
             if problem.new_classes is not None or problem.previous is not None:
-                _keep_clusters(problem, assignment, moved)
+                keep_clusters(problem, assignment, moved)
             if (moved == assignment).all():
                 break
             assignment = moved
@@ -136,7 +136,7 @@ def _part_similarity(problem: Problem, points: np.ndarray, count: int) -> np.nda
     return similarity
 
 
-def _keep_clusters(problem: Problem, assignment: np.ndarray, moved: np.ndarray) -> None:
+def keep_clusters(problem: Problem, assignment: np.ndarray, moved: np.ndarray) -> None:
     """Call back the images of any free cluster that would vanish, since their number was chosen."""
     while len(lost := np.setdiff1d(assignment[assignment >= problem.lasting], moved)):
         back = np.isin(assignment, lost)
