@@ -35,11 +35,10 @@ def candidates(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
         if len(part) < SMALLEST or asked[part].mean() > 0.5:
             continue
         chance = expit(halves.separation - EVEN_ODDS) * 0.5 ** min(vouched)
-        gain = 2 * memory.success(Ask.GROUP, prior=0.5) * chance * len(part)
         question = group(evidence, category, part)
         if _stands_alone(evidence, question, halves):
             question = split(evidence, category, Halves(halves.larger, part, halves.separation))
-        yield Candidate(question, gain)
+        yield Candidate(question, 2 * memory.success(question.kind, prior=0.5) * chance * len(part))
 
 
 def group(evidence: Evidence, category: int, images: np.ndarray) -> Question:
