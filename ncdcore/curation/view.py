@@ -57,11 +57,12 @@ class View:
     @cached_property
     def categories(self) -> dict[int, Category]:
         """Those with images or a name, by id; new ones first."""
-        state, kept = self.state, ~self.state.discarded
-        size, confirmed, doubtful = (
-            np.bincount(state.category[kept & among], minlength=len(self.placeholders) + 1).tolist()
-            for among in (kept, state.settled, self.doubtful)
-        )
+        state = self.state
+        # Counted in one pass, since every edit waits for it: sure, settled, doubtful, discarded.
+        standing = state.settled + np.int8(2) * self.doubtful | np.int8(3) * state.discarded
+        cells = 4 * (len(self.placeholders) + 1)
+        counts = np.bincount(4 * state.category + standing, minlength=cells).reshape(-1, 4).T
+        size, confirmed, doubtful = counts[:3].sum(0).tolist(), *counts[1:3].tolist()
         return {
             i: Category(
                 id=i,

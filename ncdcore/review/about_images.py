@@ -9,7 +9,7 @@ from ncdcore.review.memory import Memory
 from ncdcore.review.questions import Ask, Candidate, Question
 
 PAGE = 24  # Small enough that the model learns from one page before the next.
-SHORTLIST = 6 * PAGE
+SHORTLIST = 12 * PAGE
 
 
 def page_of(evidence: Evidence, kind: Ask, images: list[int]) -> Question:
@@ -31,13 +31,14 @@ def doubtful(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
 
 
 def _varied(vectors: np.ndarray, doubt: np.ndarray) -> list[int]:
-    """Pick a page. An answer spreads to an image's like, so those need not be asked about too."""
-    alike, worth = (vectors @ vectors.T).clip(0, 1) ** 4, doubt + 1e-6
+    """Pick a page that covers most doubt, since an answer spreads to an image's like."""
+    alike, covered = (vectors @ vectors.T).clip(0, 1) ** 2, np.zeros(len(doubt))
     picked: list[int] = []
     while len(picked) < min(PAGE, len(doubt)):
-        picked.append(int(worth.argmax()))
-        worth = np.minimum(worth, doubt * (1 - alike[picked[-1]]))
-        worth[picked[-1]] = -1
+        gain = np.maximum(alike - covered, 0) @ doubt
+        gain[picked] = -1
+        picked.append(int(gain.argmax()))
+        covered = np.maximum(covered, alike[picked[-1]])
     return picked
 
 

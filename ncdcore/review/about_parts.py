@@ -15,7 +15,7 @@ from ncdcore.review.questions import Ask, Candidate, Question
 
 SHOWN = 4  # of a group, and of each side of a split
 SMALLEST = 8  # Fewer images are as quickly corrected one by one.
-EVEN_ODDS = 5.5  # the separation at which two halves are two things as often as not
+EVEN_ODDS = 7.0  # the separation at which two halves are two things as often as not
 CATEGORIES_AT_ONCE = 20  # Halving is the slow part of choosing a question, so they take turns.
 SPLIT_SHARE = 1 / 3  # With this much of a new category, a part is no stray but a rival.
 

@@ -53,7 +53,10 @@ def solve(problem: Problem, workspace: Workspace) -> Result:
 def _follow_corrections(problem: Problem, settled: Result) -> Result:
     """Centres give smooth borders. Bend them around the images that the curator has judged."""
     bent = relearn(replace(problem, features=settled.embedding, previous=settled.assignment))
-    assignment = np.where(problem.labels != NONE, problem.labels, bent.assignment)
+    # Alone, the refit would draw unjudged categories into those with many confirmed images.
+    trusted = (bent.confidence >= 0.5) | (bent.assignment == problem.previous)
+    assignment = np.where(trusted, bent.assignment, settled.assignment)
+    assignment = np.where(problem.labels != NONE, problem.labels, assignment)
     keep_clusters(problem, settled.assignment, assignment)
     return replace(bent, assignment=assignment)
 
