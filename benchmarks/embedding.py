@@ -1,6 +1,6 @@
 """Files to features: the product beside the plain recipe, and beside the machine's peak.
 
-    python -m benchmarks.embedding IMAGES [--count 256] [--device cpu]
+    python -m benchmarks.embedding IMAGES [--count 256] [--device cpu] [--precision int8]
 
 The plain recipe is transformers' own processor and model in float32, in batches of 32.
 The product also writes a thumbnail of each image, and the cache. Loading a model is not timed.
@@ -20,7 +20,7 @@ import transformers
 from PIL import Image
 
 from benchmarks.tables import print_header, print_row
-from ncdcore.features.device import choose_device, choose_precision
+from ncdcore.features.device import choose_device, choose_precision, embedding_precision
 from ncdcore.features.embed import embed
 from ncdcore.images.decode import load_image, square_pixels
 from ncdcore.images.files import ImageFile, content_hash
@@ -45,7 +45,7 @@ def plain_rate(paths: list[Path], device: torch.device) -> float:
     return len(paths) / (time.perf_counter() - started)
 
 
-def product_rate(paths: list[Path], device: torch.device) -> float:
+def product_rate(paths: list[Path], device: torch.device, precision: str) -> float:
     files = [ImageFile(path, content_hash(path)) for path in paths]
     began: list[float] = []
 
@@ -54,7 +54,7 @@ def product_rate(paths: list[Path], device: torch.device) -> float:
             began.append(time.perf_counter())
 
     with tempfile.TemporaryDirectory() as os.environ["NCD_CACHE_DIR"]:
-        embed(files, DEFAULT_BACKBONE, device, note_start)
+        embed(files, DEFAULT_BACKBONE, device, note_start, precision)
         return len({file.hash for file in files}) / (time.perf_counter() - began[0])
 
 
@@ -102,16 +102,20 @@ def main() -> None:
     parser.add_argument("images", type=Path)
     parser.add_argument("--count", type=int, default=256)
     parser.add_argument("--device", default="auto")
+    parser.add_argument("--precision", choices=("float32", "bfloat16", "int8"))
     args = parser.parse_args()
     paths, device = sorted(args.images.iterdir())[: args.count], choose_device(args.device)
-    precision = choose_precision(device)
-    rounds = [(plain_rate(paths, device), product_rate(paths, device)) for _ in range(ROUNDS)]
+    usual = str(embedding_precision(DEFAULT_BACKBONE, device)).removeprefix("torch.")
+    precision, floating = args.precision or usual, choose_precision(device)
+    rounds = [
+        (plain_rate(paths, device), product_rate(paths, device, precision)) for _ in range(ROUNDS)
+    ]
     plain, product = np.median(rounds, 0)
     print_header((f"{device}, median of {ROUNDS}", "images a second", "times the plain recipe"))
     for name, rate in (
         ("plain recipe", plain),
         (f"product, {precision}", product),
-        (f"matrix-product peak, {precision}", peak_rate(device, precision)),
+        (f"matrix-product peak, {floating}", peak_rate(device, floating)),
     ):
         print_row((name, rate, rate / plain))
     full, reduced = decoding(paths[0])

@@ -62,9 +62,9 @@ def test_added_images_get_the_projects_precision_on_any_machine(few_images, tmp_
     later.mkdir()
     next(few_images.iterdir()).rename(later / "one.png")
     with AppProject.create(tmp_path / "precise", few_images) as project:
-        monkeypatch.setattr("ncdcore.features.embed.choose_precision", lambda _: torch.float32)
+        monkeypatch.setattr("ncdcore.features.embed.embedding_precision", lambda *_: torch.float32)
         project.discover()
-        monkeypatch.setattr("ncdcore.features.embed.choose_precision", lambda _: torch.bfloat16)
+        monkeypatch.setattr("ncdcore.features.embed.embedding_precision", lambda *_: torch.bfloat16)
         project.add(later)
         added = torch.tensor(project.features()[-1])
     assert not torch.equal(added, added.bfloat16().float())

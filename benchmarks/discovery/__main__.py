@@ -142,7 +142,7 @@ def main() -> None:
     parser.add_argument("--tables", nargs="+", choices=tables, default=tables[:3])
     parser.add_argument("--only", nargs="+", default=[""], help="tasks with one of these words")
     parser.add_argument("--backbone", default=DEFAULT_BACKBONE)
-    parser.add_argument("--precision", choices=("float32", "bfloat16"))
+    parser.add_argument("--precision", choices=("float32", "bfloat16", "int8"))
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--no-rivals", dest="rivals", action="store_false")
     args = parser.parse_args()

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 
 from ncdcore.errors import CuratorError
-from ncdcore.features.device import choose_device, choose_precision
+from ncdcore.features.device import choose_device, embedding_precision
 from ncdcore.features.running import CPU_CHUNK, CUDA_BATCHES, Batch, Runner
 from ncdcore.images.files import ImageFile
 
@@ -26,9 +26,11 @@ class Cluster:
             raise CuratorError("The Ray cluster has no cores to offer. Start a worker node.")
         self._needs = {f"num_{self._kind.lower()}s": 1}
 
-    def precision(self) -> torch.dtype:
+    def precision(self, backbone: str) -> torch.dtype:
         """That of one worker. All then use it, so that their features are alike."""
-        task = self._ray.remote(**self._needs)(lambda: choose_precision(choose_device()))
+        task = self._ray.remote(**self._needs)(
+            lambda: embedding_precision(backbone, choose_device())
+        )
         return self._ray.get(task.remote())
 
     def batches(

@@ -3,6 +3,8 @@
 import torch
 
 from ncdcore.errors import CuratorError
+from ncdcore.features.int8 import has_fast_int8
+from ncdcore.settings import DEFAULT_BACKBONE
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -31,3 +33,11 @@ def choose_precision(device: torch.device) -> torch.dtype:
     else:
         native = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
     return torch.bfloat16 if native else torch.float32
+
+
+def embedding_precision(backbone: str, device: torch.device) -> torch.dtype:
+    """int8 stands in for bfloat16, with the one backbone whose scores were measured in it."""
+    precision = choose_precision(device)
+    if precision == torch.float32 and backbone == DEFAULT_BACKBONE and has_fast_int8(device):
+        return torch.int8
+    return precision

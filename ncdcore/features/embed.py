@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from ncdcore.cache import BlobCache
-from ncdcore.features.device import choose_precision
+from ncdcore.features.device import embedding_precision
 from ncdcore.images.decode import PREPROCESSING
 from ncdcore.images.files import ImageFile, content_hash
 from ncdcore.images.thumbnails import thumbnail_cache
@@ -46,7 +46,7 @@ def embed(
 
         with connected(ray) as cluster:
             return _through_cache(
-                files, backbone, dtype or cluster.precision(), cluster.batches, report
+                files, backbone, dtype or cluster.precision(backbone), cluster.batches, report
             )
 
     def here(missing: Sequence[ImageFile], name: str, dtype: torch.dtype) -> Iterator["Batch"]:
@@ -54,7 +54,8 @@ def embed(
 
         return Runner(name, device, dtype).batches(missing)
 
-    return _through_cache(files, backbone, dtype or choose_precision(device), here, report)
+    dtype = dtype or embedding_precision(backbone, device)
+    return _through_cache(files, backbone, dtype, here, report)
 
 
 def _through_cache(

@@ -13,6 +13,7 @@ from torch import Tensor
 from ncdcore.errors import CuratorError, UnreadableImageError
 from ncdcore.features.backbone import load_backbone
 from ncdcore.features.dinov2 import for_inference
+from ncdcore.features.int8 import quantise
 from ncdcore.images.decode import load_image, square_pixels
 from ncdcore.images.files import ImageFile
 from ncdcore.images.thumbnails import to_jpeg
@@ -40,8 +41,10 @@ class Runner:
     def __init__(self, name: str, device: torch.device, precision: torch.dtype) -> None:
         backbone = load_backbone(name).to(device)
         self._model = for_inference(backbone)
-        # The backbone itself keeps its normalisation in float32.
-        (backbone.model if self._model is backbone else self._model).to(precision)
+        if precision == torch.int8:
+            quantise(self._model)
+        else:  # The backbone itself keeps its normalisation in float32.
+            (backbone.model if self._model is backbone else self._model).to(precision)
         self._name, self._size, self._device = name, backbone.size, device
 
     def batches(self, files: Sequence[ImageFile]) -> Iterator[Batch]:

@@ -9,8 +9,9 @@ from PIL import Image
 
 from ncdcore import CuratorError
 from ncdcore.features.backbone import load_backbone
-from ncdcore.features.device import choose_device
+from ncdcore.features.device import choose_device, embedding_precision
 from ncdcore.features.embed import embed
+from ncdcore.features.running import Runner
 from ncdcore.images.files import ImageFile, content_hash
 from ncdcore.methods.geometry import unit
 from ncdcore.settings import DEFAULT_BACKBONE
@@ -32,8 +33,9 @@ def save_tiny_classifier(folder, seed):
     return str(folder)
 
 
+@pytest.mark.parametrize(("precision", "least"), [("bfloat16", 0.99), ("int8", 0.97)])
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
-def test_features_agree_with_the_models_own_recipe(device, few_images):
+def test_features_agree_with_the_models_own_recipe(device, precision, least, few_images):
     if device == "cuda" and not torch.cuda.is_available():
         pytest.skip("needs a CUDA device")
     files = files_in(few_images, 3)
@@ -46,9 +48,25 @@ def test_features_agree_with_the_models_own_recipe(device, few_images):
     with torch.no_grad():
         expected = transformers.AutoModel.from_pretrained(DEFAULT_BACKBONE)(**inputs).pooler_output
 
-    features = embed(files, DEFAULT_BACKBONE, choose_device(device)).features
+    features = embed(files, DEFAULT_BACKBONE, choose_device(device), precision=precision).features
 
-    assert (unit(features) * unit(expected.numpy())).sum(1).min() > 0.99
+    assert (unit(features) * unit(expected.numpy())).sum(1).min() > least
+
+
+def test_int8_features_do_not_depend_on_the_batch_or_the_machine(few_images, monkeypatch):
+    files, runner = files_in(few_images, 2), Runner(DEFAULT_BACKBONE, CPU, torch.int8)
+    together = runner.finish(files).features[files[0].hash]
+    monkeypatch.setattr("ncdcore.features.int8.has_fast_int8", lambda _: False)
+    alone = runner.finish(files[:1]).features[files[0].hash]
+    first, second = (unit(np.frombuffer(blob, np.float32)) for blob in (together, alone))
+    assert first @ second > 0.99
+
+
+def test_int8_is_chosen_for_the_default_backbone_on_vnni_without_bfloat16(monkeypatch):
+    monkeypatch.setattr("ncdcore.features.device.choose_precision", lambda _: torch.float32)
+    monkeypatch.setattr("torch.cpu._is_vnni_supported", lambda: True)
+    assert embedding_precision(DEFAULT_BACKBONE, CPU) == torch.int8
+    assert embedding_precision("resnet18", CPU) == torch.float32
 
 
 @pytest.mark.parametrize("name", ["timm/resnet18.a1_in1k", "resnet18"])
