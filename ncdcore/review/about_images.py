@@ -31,11 +31,11 @@ def doubtful(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
 
 
 def _varied(vectors: np.ndarray, doubt: np.ndarray) -> list[int]:
-    """Pick a page that covers most doubt, since an answer spreads to an image's like."""
+    """Pick images that are in doubt themselves and cover most doubt, since an answer spreads."""
     alike, covered = (vectors @ vectors.T).clip(0, 1) ** 2, np.zeros(len(doubt))
     picked: list[int] = []
     while len(picked) < min(PAGE, len(doubt)):
-        gain = np.maximum(alike - covered, 0) @ doubt
+        gain = (np.maximum(alike - covered, 0) @ doubt) * doubt**2
         gain[picked] = -1
         picked.append(int(gain.argmax()))
         covered = np.maximum(covered, alike[picked[-1]])
