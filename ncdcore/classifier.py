@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +18,8 @@ from ncdcore.methods.geometry import group_means, unit
 VERSION = "1"
 SHRINKAGE = 5.0  # Mean eigenvalues added before whitening, so that rare directions stay small.
 EXEMPLARS = 100  # Kept for each class, to judge whether an image is like any.
-REFUSED_SHARE = 0.05  # Of the dataset's own images, the share that would be called unknown.
+REFUSED_SHARE = 0.05  # Of held-out images of the trained classes, the share called unknown.
+HOLD_OUT_EVERY = 5
 INVERSE_PENALTY = 30.0  # Unit vectors need large weights to give confident answers.
 TENSORS = ("mean", "whitening", "weights", "bias", "exemplars", "threshold")
 
@@ -33,23 +34,45 @@ class Classifier:
     weights: np.ndarray  # (C, D)
     bias: np.ndarray  # (C,)
     exemplars: np.ndarray  # (E, D)
-    threshold: np.ndarray  # (1,) an image less like every exemplar than this is unknown
+    threshold: np.ndarray  # (1,) an image that fits less well than this is unknown
 
     def predict(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return each image's likeliest class, its probability, and whether it is like any."""
+        """Return each image's likeliest class, its probability, and whether it fits."""
+        likeliest, chance, fits = self.scores(features)
+        return likeliest, chance, fits >= self.threshold
+
+    def scores(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """How well an image fits is its probability times its likeness to the nearest exemplar."""
         from scipy.special import softmax
 
         points = unit((unit(features) - self.mean) @ self.whitening)
         chances = softmax(points @ self.weights.T + self.bias, axis=1)
-        return (
-            chances.argmax(1),
-            chances.max(1),
-            _likeness(points, self.exemplars) >= self.threshold,
-        )
+        blocks = np.array_split(points, 1 + len(points) // 1000)
+        likeness = np.concatenate([(block @ self.exemplars.T).max(1) for block in blocks])
+        return chances.argmax(1), chances.max(1), chances.max(1) * likeness
 
 
 def fit(
     features: np.ndarray, labels: Sequence[str], backbone: str, precision: str | None = None
+) -> Classifier:
+    """A trial fit sets the threshold, since a classifier flatters its own training images."""
+    names = np.array(labels)
+    classifier = _fit_accepting_all(features, names, backbone, precision)
+    distinct = np.unique(features, axis=0, return_index=True)[1]
+    distinct = np.random.default_rng(0).permutation(distinct)
+    held = np.concatenate(
+        [distinct[names[distinct] == name][1::HOLD_OUT_EVERY] for name in classifier.classes]
+    )
+    if not len(held):
+        return classifier
+    kept = np.setdiff1d(distinct, held)
+    trial = _fit_accepting_all(features[kept], names[kept], backbone, precision)
+    threshold = np.quantile(trial.scores(features[held])[2], REFUSED_SHARE)
+    return replace(classifier, threshold=np.array([threshold], np.float32))
+
+
+def _fit_accepting_all(
+    features: np.ndarray, labels: np.ndarray, backbone: str, precision: str | None
 ) -> Classifier:
     classes, targets = np.unique(labels, return_inverse=True)
     vectors = unit(features)
@@ -63,14 +86,7 @@ def fit(
     rng = np.random.default_rng(0)
     members = (np.flatnonzero(targets == target) for target in range(len(classes)))
     exemplars = points[np.concatenate([rng.permutation(each)[:EXEMPLARS] for each in members])]
-    own = _likeness(points[rng.permutation(len(points))[:5000]], exemplars, not_itself=True)
-    arrays = (
-        mean,
-        whitening,
-        *_linear_head(points, targets),
-        exemplars,
-        [np.quantile(own, REFUSED_SHARE)],
-    )
+    arrays = (mean, whitening, *_linear_head(points, targets), exemplars, [-1])
     return Classifier(
         classes.tolist(),
         backbone,
@@ -120,12 +136,3 @@ def _linear_head(points: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, n
     if len(head.classes_) == 2:  # One row then holds the second class's odds against the first.
         return np.vstack([0 * head.coef_, head.coef_]), np.append(0, head.intercept_)
     return head.coef_, head.intercept_
-
-
-def _likeness(points: np.ndarray, exemplars: np.ndarray, not_itself: bool = False) -> np.ndarray:
-    """(N,) the cosine similarity to the nearest exemplar."""
-    best = []
-    for block in np.array_split(points, 1 + len(points) // 1000):
-        similarity = block @ exemplars.T
-        best.append(np.where(not_itself & (similarity > 0.9999), 0, similarity).max(1))
-    return np.concatenate(best)
