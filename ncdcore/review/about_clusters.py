@@ -9,7 +9,7 @@ from ncdcore.review.evidence import Evidence, spread
 from ncdcore.review.memory import Memory
 from ncdcore.review.questions import Ask, Candidate, Question, Response
 
-TYPICAL, LEAST_ALIKE = 6, 3
+TYPICAL, LEAST_ALIKE = 4, 2
 AS_ONE = 0.95  # Two halves of one class have centres about as alike as this.
 A_SIDE = 4  # Images shown for each of two things that are compared.
 

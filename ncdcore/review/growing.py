@@ -66,7 +66,7 @@ def candidates(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
     ranking = outside[np.argsort(-lead)][: PAGE * MAX_PAGES]
     if question := _ask(evidence, int(evidence.ids[column]), ranking.tolist(), [0, -1, -1]):
         expected = evidence.elsewhere[question.shown, column].sum()
-        gain = 2 * memory.success(Ask.GROW, prior=0.5) * expected
+        gain = memory.success(Ask.GROW, prior=0.5) * expected
         yield Candidate(question, gain, actions=2)
 
 
