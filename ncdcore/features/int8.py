@@ -24,18 +24,21 @@ class _Int8Linear(nn.Module):
     def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
         weight, scale = _rounded(layer.weight.detach())
-        self.weight, self.scale, self.bias = weight.T.contiguous(), scale.T, layer.bias
+        self.weight, self.scale, self.bias = weight.T, scale.T, layer.bias
 
     def forward(self, tokens: Tensor) -> Tensor:
         whole, scale = _rounded(tokens.flatten(0, -2))
         if has_fast_int8(tokens.device):
-            product = torch._int_mm(whole, self.weight)
+            sums = torch._int_mm(whole, self.weight)
+            product = sums.view(torch.float32).copy_(sums)  # In place, it stays in the cache.
         else:  # The same sums, for a project that has moved to another machine.
             product = whole.float() @ self.weight.float()
-        return torch.addcmul(self.bias, product * self.scale, scale).unflatten(0, tokens.shape[:-1])
+        torch.addcmul(self.bias, product.mul_(scale), self.scale, out=product)
+        return product.unflatten(0, tokens.shape[:-1])
 
 
 def _rounded(rows: Tensor) -> tuple[Tensor, Tensor]:
     """(N, D) -> integers (N, D), and the scale (N, 1) that restores them"""
-    scale = rows.abs().amax(1, keepdim=True).clamp_min(1e-20) / TOP
-    return (rows / scale).round_().to(torch.int8), scale
+    largest = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
+    scale = largest.clamp_min(1e-20) / TOP
+    return (rows * scale.reciprocal()).round_().to(torch.int8), scale
