@@ -62,7 +62,8 @@ class View:
         standing = state.settled + np.int8(2) * self.doubtful | np.int8(3) * state.discarded
         cells = 4 * (len(self.placeholders) + 1)
         counts = np.bincount(4 * state.category + standing, minlength=cells).reshape(-1, 4).T
-        size, confirmed, doubtful = counts[:3].sum(0).tolist(), *counts[1:3].tolist()
+        size = counts[:3].sum(0).tolist()
+        confirmed, doubtful = counts[1].tolist(), counts[2].tolist()
         return {
             i: Category(
                 id=i,
