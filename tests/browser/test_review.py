@@ -78,8 +78,7 @@ def test_a_doubtful_page_by_mouse_by_pointing_and_by_key(app, named):
 
 
 def test_moving_a_group(app, named):
-    named.merge(["coat"], into="sandal")
-    named.discard([row.id for row in named.images("sandal") if row.source == "given"])
+    named.merge([category.id for category in named.categories()[:2]], into="t-shirt")
     group = pass_over_until(named, Ask.GROUP)
     go(app, "Review")
     asked(app, "group")

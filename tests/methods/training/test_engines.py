@@ -12,6 +12,7 @@ import torch
 
 from ncdcore.errors import CuratorError
 from ncdcore.features.backbone import load_backbone
+from ncdcore.methods.auxssl.model import ThreeHeads
 from ncdcore.methods.auxssl.options import Variant as AuxVariant
 from ncdcore.methods.auxssl.settings import PRESETS
 from ncdcore.methods.interface import NONE, Problem, Workspace
@@ -71,7 +72,7 @@ def test_auxssl_says_that_it_left_out_images_of_known_classes(toy):
     assert any("the other 20 unlabelled" in note for note in fit("auxssl", toy.problem()).notes)
 
 
-def test_pairs_and_restarts_each_teach_auxssl_from_pixels_alone(toy, monkeypatch):
+def test_pairs_teach_auxssl_from_pixels_alone(toy, monkeypatch):
     noise = np.random.default_rng(0).normal(size=toy.features.shape).astype(np.float32)
     problem = Problem.from_labels(noise, np.where(toy.truth < 2, toy.truth, NONE), 3, only_new=True)
     workspace, new = Workspace(pixels=toy.pixels), toy.truth >= 2
@@ -80,9 +81,20 @@ def test_pairs_and_restarts_each_teach_auxssl_from_pixels_alone(toy, monkeypatch
         result = fit("auxssl", problem, workspace, variant=variant, epochs=20, **TINY_RESNET)
         return clustering_accuracy(result.assignment[new], toy.truth[new])
 
-    by_restarts = accuracy("no-pair-loss")
     monkeypatch.setitem(PRESETS, "small", replace(PRESETS["small"], restarts=()))
-    assert min(by_restarts, accuracy("full")) > accuracy("no-pair-loss")
+    assert accuracy("full") > max(accuracy("no-pair-loss"), 90)
+
+
+def test_a_restart_fits_the_cluster_head_to_the_features_and_keeps_its_numbers(toy):
+    features, truth = torch.from_numpy(toy.features), toy.truth
+    model = ThreeHeads(torch.nn.Identity(), 32, known=0, new=5)
+    with torch.no_grad():
+        model.clusters.weight.copy_(torch.eye(32)[[4, 3, 2, 1, 1]])
+        model.clusters.bias.zero_()
+        model.restart_clusters(features)
+    found = model.clusters(features).argmax(1).numpy()
+    assert clustering_accuracy(found, truth) == 100
+    assert (found == 4 - truth)[truth >= 2].all()
 
 
 def test_selflabel_keeps_images_out_of_a_class_that_only_the_labelled_set_has(toy):
