@@ -17,7 +17,8 @@ THINKING = 1.5  # Seconds between key presses. Refits run meanwhile, as they do 
 REPEATS = 20
 FIRST_TILE = "document.querySelector('.tile').dataset.image"
 # In the page: milliseconds from the next key or click until `what` changes and its images load.
-STOPWATCH = """([what, images]) => { window.taken = new Promise((done) => {
+STOPWATCH = """([what, images]) => { window.taken = new Promise((done, fail) => {
+  setTimeout(() => fail(new Error(`No change within a minute: ${what}`)), 60000);
   const state = () => eval(what), before = state();
   const loaded = () => [...document.querySelectorAll(images)].every((image) => image.complete);
   const look = () => state() !== before && loaded()

@@ -1,6 +1,7 @@
 // Keyboard shortcuts. They rest while the curator types, or a dialog is open.
 
 const listeners = new Set();
+let reachedByKeyboard = null;
 
 // `handle` gets names such as "m", "shift+a" and "mod+z", then the character
 // typed, and returns true if the key was its own. The latest listener is asked first.
@@ -22,7 +23,7 @@ function dispatch(event) {
   if (field && !(field.dataset.untouched && key.startsWith("mod+") && key !== "mod+a")) return;
   if (document.querySelector("dialog[open], [role=dialog]")) return;
   // Enter and Space belong to a control that was reached by keyboard.
-  if (["enter", " "].includes(key) && event.target.matches(":is(a, button, input, summary):focus-visible")) return;
+  if (["enter", " "].includes(key) && event.target === reachedByKeyboard && event.target.matches("a, button, input, summary")) return;
   for (const listener of [...listeners].reverse()) {
     if (!listener.root.isConnected) listeners.delete(listener);
     else if (listener.handle(key, event.key)) {
@@ -34,6 +35,11 @@ function dispatch(event) {
 }
 
 window.addEventListener("keydown", dispatch, true);
+
+// Asked as the focus arrives, since any key press makes a clicked control :focus-visible too.
+window.addEventListener("focusin", ({ target }) => {
+  reachedByKeyboard = target.matches(":focus-visible") ? target : null;
+}, true);
 
 // A clicked button must not keep the focus, or the next Enter would press it again.
 window.addEventListener("click", (event) => {

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from ncdcore.curation.decisions import Kind
 from ncdcore.review.questions import Answer, Ask, Response
+from ncdcore.store.arrays import save_array
 from tests.browser.steps import button, go, tile_ids, told
 
 
@@ -77,6 +78,19 @@ def test_a_doubtful_page_by_mouse_by_pointing_and_by_key(app, named):
     assert state.settled[shown[4:]].all()
 
 
+def test_enter_answers_while_a_link_holds_the_focus_from_the_mouse(app, named):
+    pass_over_until(named, Ask.DOUBTFUL)
+    go(app, "Review")
+    asked(app, "doubtful")
+    app.get_by_role("link", name="Review").hover()
+    app.mouse.down()
+    app.mouse.move(5, 500)
+    app.mouse.up()
+    expect(app.get_by_role("link", name="Review")).to_be_focused()
+    app.keyboard.press("Enter")
+    told(app, "Accepted")
+
+
 def test_moving_a_group(app, named):
     named.merge([category.id for category in named.categories()[:2]], into="t-shirt")
     group = pass_over_until(named, Ask.GROUP)
@@ -121,6 +135,10 @@ def test_fifty_fast_answers_all_land_once_and_in_order(app, project):
 
 
 def test_finding_images_and_acting_on_them_all(app, project):
+    path = next(project.folder.glob("features/*.npy"))
+    features = np.load(path)
+    features[150] = np.random.default_rng(0).normal(size=features.shape[1])  # a certain outlier
+    save_array(path, features)
     go(app, "Find")
     app.get_by_text("By file name").click()
     app.get_by_label("Part of a file's name").fill("001")
