@@ -72,7 +72,7 @@ def exporting(project: Project) -> None:
 def editing(project: Project) -> float:
     """Confirm one image, and count the categories again."""
     taken = []
-    for row in project.images(project.categories()[0].id)[:EDITS]:
+    for row in project.images(project.categories()[1].id)[:EDITS]:  # The browser takes the first.
         started = time.perf_counter()
         project.confirm([row.id])
         project.categories()
