@@ -64,7 +64,9 @@ class Job:
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=log,
-                    start_new_session=True,
+                    # Out of reach of Ctrl-C. In a session of its own, Linux would give the job
+                    # half of the processor however nice it is.
+                    process_group=0,
                 )
             self._write("request.json", Request(job_id, process.pid, time.time(), arguments))
 

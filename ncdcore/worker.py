@@ -8,6 +8,8 @@ import time
 from pathlib import Path
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from ncdcore.app_project import AppProject
 from ncdcore.errors import CuratorError
 from ncdcore.jobs import Job, Status
@@ -52,6 +54,7 @@ def perform(job: Job, arguments: dict[str, Any], report: Publisher) -> str:
             written = project.export(**arguments, report=report)
             return f"Wrote {counted(written, 'image')} to {arguments['out']}"
         case "refit":
+            threadpool_limits(max((os.cpu_count() or 1) - 1, 1))  # leaves the screen a core
             project.refit()
         case "map":
             project.map(arguments["layout"], redraw=True, report=report)

@@ -3,13 +3,20 @@
 from dataclasses import asdict
 
 import streamlit as st
+from threadpoolctl import ThreadpoolController
 
 from ncdcore.curation.decisions import Kind
 from ncdcore.jobs import Job
 from pages.widgets import jobs, naming, spot_checks
-from pages.widgets.components import categories_data, mount
+from pages.widgets.components import categories_data, inline_thumbnails, mount
 from pages.widgets.readiness import ready_project
 from pages.widgets.session import session
+
+
+@st.cache_resource(show_spinner=False)
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
 
 project, tab = ready_project(), session()
 view = project.view()
@@ -17,7 +24,9 @@ view = project.view()
 # A refit never changes the question on screen; only a decision does.
 decisions = sum(entry.kind is not Kind.REFIT for entry in project.history())
 if tab.asked_at != decisions:
-    tab.question, tab.asked_at = project.next_question(), decisions
+    # The products are small, and threads that share one wait for the core that a refit has.
+    with _thread_pools().limit(limits=1):
+        tab.question, tab.asked_at = project.next_question(), decisions
 
 with st.container(horizontal=True, vertical_alignment="center"):
     spot_checks.panel(project, view)
@@ -26,8 +35,13 @@ with st.container(horizontal=True, vertical_alignment="center"):
 with st.container(key="naming"):
     naming.status(project)
 
-question = asdict(tab.question) if tab.question else None
-mount("review", categories_data(project, view) | {"question": question, "number": decisions})
+shown = [*tab.question.shown, *tab.question.beside] if tab.question else []
+data = {
+    "question": asdict(tab.question) if tab.question else None,
+    "number": decisions,
+    "thumbnails": inline_thumbnails(project, shown),
+}
+mount("review", categories_data(project, view) | data)
 
 refitting = Job(project.folder, "refit")
 if project.needs_refit() and not refitting.running() and not jobs.training(project).running():

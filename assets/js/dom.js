@@ -17,8 +17,8 @@ export function dot(colour) {
   return h("span.dot", { style: `background:${colour}` });
 }
 
-export function picture(images, id) {
-  return h("img", { src: `${images}/${id}`, alt: "", draggable: false, loading: "lazy" });
+export function picture(images, id, inline) {
+  return h("img", { src: inline ?? `${images}/${id}`, alt: "", draggable: false, loading: "lazy" });
 }
 
 export function counted(count, noun) {

@@ -25,7 +25,7 @@ export class Marking {
   tile(id) {
     const { data } = this.review;
     const index = this.question.shown.indexOf(id);
-    const image = h("div.tile", { ondblclick: () => this.enlarge(id) }, picture(data.images, id), h("span.badge.wrong", {}, "✕"));
+    const image = h("div.tile", { ondblclick: () => this.enlarge(id) }, picture(data.images, id, data.thumbnails[id]), h("span.badge.wrong", {}, "✕"));
     if (this.markable) image.onclick = () => this.mark(id, this.wrong.has(id) ? undefined : null);
     image.dataset.image = id;
     const tile = h("figure", { onmousemove: (event) => (event.movementX || event.movementY) && this.dropCursor() }, image);

@@ -26,11 +26,12 @@ function waiting() {
 
 function flush() {
   const actions = waiting();
-  if (actions.length) box.link.setStateValue("outbox", { session: box.link.session, actions, at: Date.now() });
+  clearTimeout(box.retry);
+  if (!actions.length) return;
+  box.link.setStateValue("outbox", { session: box.link.session, actions, at: Date.now() });
+  // A delivery can be dropped while the screen changes, or the connection is down.
+  box.retry = setTimeout(flush, 3000);
 }
-
-// A delivery can be dropped while the screen changes, or the connection is down.
-setInterval(flush, 3000);
 
 window.addEventListener("beforeunload", (event) => {
   if (waiting().length) event.preventDefault();

@@ -1,5 +1,6 @@
 """Mount the components in `assets/js`, and describe the project to them."""
 
+from base64 import b64encode
 from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
@@ -9,6 +10,8 @@ import streamlit as st
 
 from ncdcore.app_project import AppProject
 from ncdcore.curation.view import DOUBTFUL_BELOW, View
+from ncdcore.errors import CuratorError
+from ncdcore.images.thumbnails import thumbnail_cache
 from ncdcore.words.suggestions import saved_suggestions
 from pages.widgets.routes import BASE, images_url
 from pages.widgets.session import session
@@ -40,6 +43,20 @@ def images_data(view: View, ids: np.ndarray) -> dict[str, Any]:
         "confidence": percent(state.confidence[ids]),
         "discarded": state.discarded[ids].astype(int).tolist(),
         "doubtfulBelow": 100 * DOUBTFUL_BELOW,
+    }
+
+
+def inline_thumbnails(project: AppProject, ids: list[int]) -> dict[int, str]:
+    """Data URLs of those that are cached, which spare the browser a request for each."""
+    images = project.collection().images
+    try:
+        cached = thumbnail_cache().read(images[i].hash for i in ids)
+    except CuratorError:
+        return {}
+    return {
+        i: f"data:image/jpeg;base64,{b64encode(cached[images[i].hash]).decode()}"
+        for i in ids
+        if images[i].hash in cached
     }
 
 
