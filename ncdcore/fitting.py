@@ -1,6 +1,7 @@
 """All that a method needs for one run, in a form that can be sent to another process."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -35,7 +36,8 @@ class Fitting:
         return find_method(settings.method).fit(self.problem, settings.options, workspace)
 
     def _pixels(self, rows: np.ndarray, side: int) -> np.ndarray:
-        return np.stack([_read(self.images[row], side) for row in rows])
+        with ThreadPoolExecutor() as pool:
+            return np.stack(list(pool.map(lambda row: _read(self.images[row], side), rows)))
 
     def _backbone(self) -> "Backbone":
         from ncdcore.features.backbone import load_backbone

@@ -18,9 +18,10 @@ def assembled() -> Iterator[None]:
     """Only the first process gets as far as the body."""
     import torch
 
-    if torch.cuda.is_available():
-        torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
-    backend = "cpu:gloo,cuda:nccl" if torch.cuda.is_available() else "gloo"
+    if gpus := torch.cuda.device_count():
+        torch.cuda.set_device(int(os.environ["LOCAL_RANK"]) % gpus)
+    # NCCL refuses processes that share a GPU.
+    backend = "cpu:gloo,cuda:nccl" if gpus >= int(os.environ["LOCAL_WORLD_SIZE"]) else "gloo"
     torch.distributed.init_process_group(backend, timeout=PATIENCE)
     try:
         if torch.distributed.get_rank():
