@@ -11,7 +11,7 @@ import torch
 
 from ncdcore.errors import CuratorError
 from ncdcore.features.device import choose_device, embedding_precision
-from ncdcore.features.running import CPU_CHUNK, CUDA_BATCHES, Batch, Runner
+from ncdcore.features.running import CHUNK, CUDA_BATCHES, Batch, Runner
 from ncdcore.images.files import ImageFile
 
 
@@ -37,7 +37,7 @@ class Cluster:
         self, files: Sequence[ImageFile], backbone: str, precision: torch.dtype
     ) -> Iterator[Batch]:
         """In any order. Ray replaces a worker that dies, and repeats its unfinished work."""
-        size = CUDA_BATCHES[1] if self._kind == "GPU" else CPU_CHUNK
+        size = CUDA_BATCHES[1] if self._kind == "GPU" else CHUNK
         blocks = -(-len(files) // size)
         data = self._ray.data
         items = [{"path": os.fsencode(file.path), "hash": file.hash} for file in files]

@@ -1,10 +1,11 @@
 """Keep a device busy with a backbone: decode files, and turn them into features."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import TypeVar
+from itertools import islice
 
 import numpy as np
 import torch
@@ -19,12 +20,10 @@ from ncdcore.images.files import ImageFile
 from ncdcore.images.thumbnails import to_jpeg
 
 CPU_BATCH = 2  # Each core runs the whole model on so few images that they stay in its cache.
-CPU_CHUNK = 16  # images that one core finishes before they are written to the cache
-MPS_BATCH = 32
+CHUNK = 16  # images that one core takes at a time: few, so that all cores finish together
+MPS_BATCH = 32  # Memory is shared with the whole machine, so it is not filled.
 CUDA_BATCHES = (8, 256)  # the least and the most; more than that gains nothing
 CUDA_BYTES_A_PIXEL = 600  # allows for the activations of a large transformer
-
-Done = TypeVar("Done")
 
 
 @dataclass
@@ -49,9 +48,11 @@ class Runner:
 
     def batches(self, files: Sequence[ImageFile]) -> Iterator[Batch]:
         if self._device.type == "cpu":
-            return _on_every_core(self.finish, files, CPU_CHUNK)
-        decoded = _on_every_core(self._decode, files, self._batch_size())
-        return (self._encode(batch, max(len(batch.pixels), 1)) for batch in decoded)
+            yield from _on_every_core(self.finish, files)
+            return
+        decoded, size = _on_every_core(self._decode, files), self._batch_size()
+        while chunks := list(islice(decoded, math.ceil(size / CHUNK))):
+            yield self._encode(_joined(chunks), size)
 
     def finish(self, files: Sequence[ImageFile]) -> Batch:
         """Do all the work for these files in the calling thread."""
@@ -97,17 +98,26 @@ class Runner:
             ) from error
 
 
+def _joined(chunks: list[Batch]) -> Batch:
+    batch = Batch()
+    for chunk in chunks:
+        batch.pixels |= chunk.pixels
+        batch.thumbnails |= chunk.thumbnails
+        batch.unreadable |= chunk.unreadable
+    return batch
+
+
 def _on_every_core(
-    work: Callable[[Sequence[ImageFile]], Done], files: Sequence[ImageFile], chunk: int
-) -> Iterator[Done]:
+    work: Callable[[Sequence[ImageFile]], Batch], files: Sequence[ImageFile]
+) -> Iterator[Batch]:
     """Yield the work on each chunk, in order. Threads that never wait for each other are faster
     than one matrix product shared among them."""
     cores = torch.get_num_threads()
     pool = ThreadPoolExecutor(cores, initializer=torch.set_num_threads, initargs=(1,))
-    pending: deque[Future[Done]] = deque()
+    pending: deque[Future[Batch]] = deque()
     try:
-        for start in range(0, len(files), chunk):
-            pending.append(pool.submit(work, files[start : start + chunk]))
+        for start in range(0, len(files), CHUNK):
+            pending.append(pool.submit(work, files[start : start + CHUNK]))
             if len(pending) > cores:
                 yield pending.popleft().result()
         yield from (future.result() for future in pending)
