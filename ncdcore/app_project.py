@@ -94,9 +94,9 @@ class AppProject(Project):
 
     def needs_refit(self) -> bool:
         """A spot check measures the labels as they stand, so they are held still from its start."""
-        history = self._ledger.history()
-        answers = history.state.answers
-        checking = spot_check.unjudged(history.state) or (
+        history, state = self._ledger.history(), self._view().state
+        answers = state.answers
+        checking = spot_check.unjudged(state) or (
             answers and answers[-1].details["kind"] == Ask.CHECK
         )
         teach_nothing = (Kind.ANSWER, Kind.SAMPLE, Kind.NAME, Kind.MERGE)

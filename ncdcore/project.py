@@ -106,7 +106,8 @@ class Project:
 
     def categories(self) -> list[Category]:
         """New ones first."""
-        return list(self._view().categories.values())
+        with self._ledger.glance() as view:
+            return list(view.categories.values())
 
     def images(self, category: int | str | None = None) -> list[Row]:
         """A category's images, typical first; or all that are not discarded."""
@@ -245,7 +246,8 @@ class Project:
         )
 
     def _decide(self, decide: Decide, decision_id: str | None) -> str:
-        self._ledger.run_of(self._view())
+        with self._ledger.glance() as view:
+            self._ledger.run_of(view)
         return self._ledger.record(decide, decision_id)
 
     def _view(self) -> View:

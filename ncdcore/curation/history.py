@@ -2,18 +2,33 @@
 
 from collections.abc import Callable, Iterable
 
+import numpy as np
+
 from ncdcore.curation.decisions import Decision, Kind, Proposal
 from ncdcore.curation.state import State
+from ncdcore.curation.tally import Tally, tally
+
+# Any other decision changes the category and standing of its own images alone.
+SWEEPING = (Kind.MERGE, Kind.RUN, Kind.REFIT)
 
 
 class History:
+    """`state` changes in place unless it is frozen, so that an edit need not touch every image."""
+
     def __init__(self, start: State, proposal_of: Callable[[Decision], Proposal]) -> None:
         self._start = start
         self._proposal_of = proposal_of
         self._undone: list[list[Decision]] = []
         self.entries: list[Decision] = []
         self.in_force: list[Decision] = []
-        self.state = start
+        self.state, self._frozen = start, True
+        self._counts: Tally | None = None
+
+    @property
+    def counts(self) -> Tally:
+        if self._counts is None:
+            self._counts = tally(self.state)
+        return self._counts
 
     @property
     def steps(self) -> list[str]:
@@ -24,8 +39,12 @@ class History:
     def redoable(self) -> str | None:
         return self._undone[-1][0].summary if self._undone else None
 
+    def freeze(self) -> None:
+        """Keep the present state as it is: further entries change a copy."""
+        self._frozen = True
+
     def extend(self, entries: list[Decision]) -> None:
-        """Take in further entries. A state that was handed out earlier does not change."""
+        """Take in further entries. If that fails, this history is of no more use."""
         in_force, undone = list(self.in_force), list(self._undone)
         for entry in entries:
             if entry.kind is Kind.UNDO:
@@ -38,9 +57,10 @@ class History:
                 in_force.append(entry)
                 undone.clear()
         if any(entry.kind is Kind.UNDO for entry in entries):
-            self.state = self._replay(self._start, in_force)
+            self.state, self._frozen, self._counts = self._start, True, None
+            self._replay(in_force)
         else:
-            self.state = self._replay(self.state, in_force[len(self.in_force) :])
+            self._replay(in_force[len(self.in_force) :])
         self.entries += entries
         self.in_force, self._undone = in_force, undone
 
@@ -51,8 +71,15 @@ class History:
         past.extend(self.entries[: position + 1])
         return past.state
 
-    def _replay(self, state: State, decisions: Iterable[Decision]) -> State:
-        state = state.copy()
+    def _replay(self, decisions: Iterable[Decision]) -> None:
+        if self._frozen:
+            self.state, self._frozen = self.state.copy(), False
         for decision in decisions:
-            state.apply(decision, self._proposal_of)
-        return state
+            if self._counts is None or decision.kind in SWEEPING:
+                self.state.apply(decision, self._proposal_of)
+                self._counts = None
+            else:
+                images = np.unique(decision.images)
+                others = self._counts - tally(self.state, images)
+                self.state.apply(decision, self._proposal_of)
+                self._counts = others + tally(self.state, images)

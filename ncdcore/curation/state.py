@@ -88,9 +88,9 @@ class State:
         named = np.isin(self.category, list(self.names)) & ~self.discarded
         return np.where(named, self.category, UNSORTED)
 
-    def part_categories(self) -> np.ndarray:
-        """(N,) the category of each image's part, or UNSORTED."""
-        return np.array([*self.part_owners, UNSORTED], np.int32)[self.part]
+    def part_categories(self, images: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """The category of each image's part, or UNSORTED."""
+        return np.array([*self.part_owners, UNSORTED], np.int32)[self.part[images]]
 
     def apply(self, decision: Decision, proposal_of: Callable[[Decision], Proposal]) -> None:
         images, targets, category = decision.images, decision.targets, decision.category or UNSORTED
@@ -178,7 +178,7 @@ class State:
         leaving = images[self.category[images] == targets]
         self.source[leaving] = Source.PREDICTED
         self._place(leaving, UNSORTED, confidence=0)
-        self.part[images[self.part_categories()[images] == targets]] = NO_PART
+        self.part[images[self.part_categories(images) == targets]] = NO_PART
 
     def _place(self, images: np.ndarray, category: np.ndarray | int, confidence: float) -> None:
         self.category[images] = category

@@ -7,13 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-import numpy as np
-
 from ncdcore.curation.decisions import UNSORTED
 from ncdcore.curation.state import State
+from ncdcore.curation.tally import Standing, Tally
 from ncdcore.errors import CuratorError
-
-DOUBTFUL_BELOW = 0.5  # More likely wrong than right.
 
 
 @dataclass(frozen=True)
@@ -39,9 +36,8 @@ def category_colour(category: int) -> str:
 
 @dataclass(frozen=True)
 class View:
-    """A snapshot: later decisions do not change it."""
-
     state: State
+    counts: Tally
     placeholders: Mapping[int, str]
     steps: Sequence[str] = ()  # the summaries of what undo would take back, the latest last
     redoable: str | None = None
@@ -51,19 +47,10 @@ class View:
         return self.steps[-1] if self.steps else None
 
     @cached_property
-    def doubtful(self) -> np.ndarray:
-        return ~self.state.settled & (self.state.confidence < DOUBTFUL_BELOW)
-
-    @cached_property
     def categories(self) -> dict[int, Category]:
         """Those with images or a name, by id; new ones first."""
         state = self.state
-        # Counted in one pass, since every edit waits for it: sure, settled, doubtful, discarded.
-        standing = state.settled + np.int8(2) * self.doubtful | np.int8(3) * state.discarded
-        cells = 4 * (len(self.placeholders) + 1)
-        counts = np.bincount(4 * state.category + standing, minlength=cells).reshape(-1, 4).T
-        size = counts[:3].sum(0).tolist()
-        confirmed, doubtful = counts[1].tolist(), counts[2].tolist()
+        size = {i: sum(self.counts[i, each] for each in Standing) for i in self.placeholders}
         return {
             i: Category(
                 id=i,
@@ -72,8 +59,8 @@ class View:
                 origin="known" if i in state.known else "new",
                 colour=category_colour(i),
                 size=size[i],
-                confirmed=confirmed[i],
-                doubtful=doubtful[i],
+                confirmed=self.counts[i, Standing.SETTLED],
+                doubtful=self.counts[i, Standing.DOUBTFUL],
             )
             for i in sorted(self.placeholders, key=lambda i: (i in state.known, i))
             if size[i] or i in state.names

@@ -1,7 +1,8 @@
 """Keep one process's picture of a project in step with the database, and write to it."""
 
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from ncdcore.curation.decisions import UNSORTED, Decision, Proposal
 from ncdcore.curation.history import History
 from ncdcore.curation.state import State
+from ncdcore.curation.tally import Tally, tally
 from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
 from ncdcore.images.collection import Collection
@@ -56,24 +58,34 @@ class Ledger:
         """The log as it is now, whoever wrote to it."""
         with self.db.snapshot():
             collection = self.collection()
-            if self._history is None:
-                self._history = History(self._start(collection), self._proposal)
-            if entries := log.read_decisions(self.db, after=len(self._history.entries)):
-                self._history.extend(entries)
-            return self._history
+            # Held aside, so that one which fails midway is dropped.
+            history, self._history = self._history, None
+            if history is None:
+                history, self._view = History(self._start(collection), self._proposal), None
+            if entries := log.read_decisions(self.db, after=len(history.entries)):
+                history.extend(entries)
+                self._view = None
+            self._history = history
+            return history
 
     def view(self) -> View:
+        """A snapshot: later decisions do not change it."""
         with self.db.locked():
             history = self.history()
-            if self._view is None or self._view.state is not history.state:
-                self._view = self._view_of(history.state, history.steps, history.redoable)
-            return self._view
+            history.freeze()
+            return self._latest(history)
+
+    @contextmanager
+    def glance(self) -> Iterator[View]:
+        """A view that is good inside the block only, which spares the next edit a copy of it."""
+        with self.db.locked():
+            yield self._latest(self.history())
 
     def preview(self, decision: Decision, proposal: Proposal) -> View:
         """What a run's decision would lead to. Nothing is written."""
         state = self.view().state.copy()
         state.apply(decision, lambda _: proposal)
-        return self._view_of(state)
+        return self._view_of(state, tally(state))
 
     def record(self, decide: Decide, decision_id: str | None = None) -> str:
         """Make a decision on the latest view, in one transaction, and return its summary.
@@ -83,7 +95,8 @@ class Ledger:
         with self.db.transaction():
             if decision_id and log.has_decision(self.db, decision_id):
                 return ""
-            decided = decide(self.view())
+            with self.glance() as view:
+                decided = decide(view)
             if not (step := [decided] if isinstance(decided, Decision) else decided):
                 return ""
             log.append_decision(self.db, decision_id or uuid.uuid4().hex, step[0])
@@ -94,11 +107,18 @@ class Ledger:
     def add_categories(self, number: int) -> list[int]:
         return catalogue.add_categories(self.db, number)
 
+    def _latest(self, history: History) -> View:
+        if self._view is None:
+            self._view = self._view_of(
+                history.state, history.counts, history.steps, history.redoable
+            )
+        return self._view
+
     def _view_of(
-        self, state: State, steps: Sequence[str] = (), redoable: str | None = None
+        self, state: State, counts: Tally, steps: Sequence[str] = (), redoable: str | None = None
     ) -> View:
         labels = {i: row.label for i, row in catalogue.read_categories(self.db).items()}
-        return View(state, labels, steps, redoable)
+        return View(state, counts, labels, steps, redoable)
 
     def _start(self, collection: Collection) -> State:
         known = {row.label: i for i, row in catalogue.read_categories(self.db).items() if row.given}

@@ -9,7 +9,8 @@ import numpy as np
 import streamlit as st
 
 from ncdcore.app_project import AppProject
-from ncdcore.curation.view import DOUBTFUL_BELOW, View
+from ncdcore.curation.tally import DOUBTFUL_BELOW
+from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
 from ncdcore.images.thumbnails import thumbnail_cache
 from ncdcore.words.suggestions import saved_suggestions

@@ -1,6 +1,8 @@
+import numpy as np
 import pytest
 
 from ncdcore import CuratorError, Project
+from ncdcore.curation.state import State
 
 
 def ids(project, category):
@@ -126,3 +128,32 @@ def test_a_repeated_delivery_is_harmless(project):
     for door in (project, Project(project.folder)):
         door.undo(decision_id="once")
     assert len(project.images()) == 199
+
+
+def test_counts_kept_up_edit_by_edit_equal_those_of_a_fresh_opening(project):
+    rng = np.random.default_rng(0)
+    edits = [
+        project.confirm,
+        project.reject,
+        project.discard,
+        project.restore,
+        lambda images: project.move(images, None),
+        lambda _: project.merge([each.id for each in project.categories()[:2]]),
+        lambda _: project.undo(),
+    ]
+    for edit in edits * 4:
+        edit(rng.integers(0, 200, 12).tolist())
+        with Project(project.folder) as fresh:
+            assert project.categories() == fresh.categories()
+
+
+def test_a_view_stays_as_it_was_and_unwatched_edits_copy_nothing(project, monkeypatch):
+    project.discard([0])
+    view, copies, copy = project.view(), [], State.copy
+    monkeypatch.setattr(State, "copy", lambda state: copies.append(state) or copy(state))
+    for image in (1, 2, 3):
+        project.discard([image])
+        assert sum(each.size for each in project.categories()) == 199 - image
+    assert np.flatnonzero(view.state.discarded).tolist() == [0]
+    assert sum(each.size for each in view.categories.values()) == 199
+    assert len(copies) == 1

@@ -3,6 +3,7 @@ import pytest
 
 from ncdcore.curation.decisions import Decision, Kind, Proposal
 from ncdcore.curation.state import State
+from ncdcore.curation.tally import tally
 from ncdcore.curation.view import View
 from ncdcore.methods.geometry import unit
 from ncdcore.review import answers, queue
@@ -25,7 +26,7 @@ class Desk:
 
     @property
     def view(self):
-        return View(self.state, self.placeholders)
+        return View(self.state, tally(self.state), self.placeholders)
 
     @property
     def evidence(self):
