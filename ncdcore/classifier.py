@@ -19,7 +19,7 @@ VERSION = "1"
 SHRINKAGE = 5.0  # Mean eigenvalues added before whitening, so that rare directions stay small.
 EXEMPLARS = 100  # Kept for each class, to judge whether an image is like any.
 REFUSED_SHARE = 0.05  # Of held-out images of the trained classes, the share called unknown.
-HOLD_OUT_EVERY = 5
+HOLD_OUT_EVERY = 5  # A fifth of each class sets that threshold.
 INVERSE_PENALTY = 30.0  # Unit vectors need large weights to give confident answers.
 TENSORS = ("mean", "whitening", "weights", "bias", "exemplars", "threshold")
 

@@ -233,7 +233,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")  # A pipe on Windows cannot carry every name.
     try:
         if "TORCHELASTIC_RUN_ID" in os.environ:
-            from ncdcore.team import assembled
+            from ncdcore.torchrun import assembled
 
             with assembled():
                 app()

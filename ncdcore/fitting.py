@@ -1,17 +1,15 @@
 """All that a method needs for one run, in a form that can be sent to another process."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ncdcore.errors import UnreadableImageError
 from ncdcore.images.collection import SourceImage
-from ncdcore.images.decode import load_image, square_pixels
 from ncdcore.images.files import ImageFile
+from ncdcore.images.pixels import read_pixels
 from ncdcore.methods.interface import Problem, Result, Workspace
 from ncdcore.methods.registry import find_method
 from ncdcore.progress import Report, silent
@@ -36,18 +34,10 @@ class Fitting:
         return find_method(settings.method).fit(self.problem, settings.options, workspace)
 
     def _pixels(self, rows: np.ndarray, side: int) -> np.ndarray:
-        with ThreadPoolExecutor() as pool:
-            return np.stack(list(pool.map(lambda row: _read(self.images[row], side), rows)))
+        images = [self.images[row] for row in rows]
+        return read_pixels([ImageFile(image.file, image.hash) for image in images], side)
 
     def _backbone(self) -> "Backbone":
         from ncdcore.features.backbone import load_backbone
 
         return load_backbone(self.settings.backbone)
-
-
-def _read(image: SourceImage, side: int) -> np.ndarray:
-    file = ImageFile(image.file, image.hash)
-    try:
-        return square_pixels(load_image(file.unchanged(), side), side)
-    except UnreadableImageError as error:
-        raise file.lost(error) from error

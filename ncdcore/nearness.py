@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 SEARCH_BREADTH = 24  # candidates kept while the graph is walked
-BUILD_BREADTH = 48
+BUILD_BREADTH = 48  # the same while it is built, which is done once
 
 
 class NearIndex:

@@ -14,6 +14,7 @@ LAYOUTS = {"umap": "UMAP", "tsne": "t-SNE"}
 FIT_AT_MOST = 20_000  # Minutes on a laptop. Further images are placed beside their neighbours.
 FIT_AT_LEAST = 12  # Fewer images have no neighbourhoods to keep, and are laid out by PCA.
 DIMENSIONS = 64  # Keeps the neighbours, and makes finding them several times faster.
+JITTER = 0.015  # of the map's spread: a placed image is seen beside its neighbour, not under it
 
 
 def saved_map(project: Path, run: Run, layout: str) -> np.ndarray | None:
@@ -71,7 +72,7 @@ def _beside(vectors: np.ndarray, anchors: np.ndarray, positions: np.ndarray) -> 
     from sklearn.metrics import pairwise_distances_argmin
 
     nearest = pairwise_distances_argmin(vectors.astype(np.float32), anchors.astype(np.float32))
-    return positions[nearest] + np.random.default_rng(0).normal(0, 0.015, (len(vectors), 2))
+    return positions[nearest] + np.random.default_rng(0).normal(0, JITTER, (len(vectors), 2))
 
 
 def inside_polygon(points: np.ndarray, polygon: np.ndarray) -> np.ndarray:

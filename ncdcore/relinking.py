@@ -1,12 +1,11 @@
 """Find images that have been moved or renamed, by their content."""
 
 from collections import defaultdict
-from contextlib import suppress
 from pathlib import Path
 
 from ncdcore.errors import CuratorError
 from ncdcore.images.collection import Collection
-from ncdcore.images.files import content_hash
+from ncdcore.images.hashes import content_hashes
 from ncdcore.images.scan import scan
 from ncdcore.progress import Progress, Report
 from ncdcore.store.catalogue import move_images
@@ -24,13 +23,13 @@ def relink(ledger: Ledger, folder: Path, report: Report) -> str:
     missing = [i for i, image in enumerate(images) if not image.file.exists()]
     if not missing:
         return "Every image is where it was."
-    paths, root = scan(folder).paths, folder.resolve()
-    in_use = {image.file for image in images}
+    root, in_use = folder.resolve(), {image.file for image in images}
+    paths = [path for path in scan(folder).paths if root / path not in in_use]
+    hashes = content_hashes([root / path for path in paths])
     by_content: dict[str, list[str]] = defaultdict(list)
-    for done, path in enumerate(paths, 1):
-        with suppress(OSError):
-            if root / path not in in_use:
-                by_content[content_hash(root / path)].append(path)
+    for done, (path, digest) in enumerate(zip(paths, hashes, strict=True), 1):
+        if not isinstance(digest, OSError):
+            by_content[digest].append(path)
         report(Progress("Reading the files", done, len(paths)))
     found = {}
     # Among copies, each goes to the file that has its old path, if one has.

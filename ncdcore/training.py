@@ -19,13 +19,13 @@ from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
 from ncdcore.fitting import Fitting
 from ncdcore.intake import add_images, project_features
-from ncdcore.losses import LossRecord
+from ncdcore.loss_curves import LossRecord
 from ncdcore.methods.registry import find_method
 from ncdcore.progress import Progress, Report
 from ncdcore.settings import Settings
 from ncdcore.store.ledger import Ledger
 from ncdcore.store.runs import Run, add_run, next_run_id, write_result
-from ncdcore.team import call_helpers
+from ncdcore.torchrun import call_helpers
 
 
 def train(ledger: Ledger, settings: Settings, report: Report, adding: Path | None = None) -> Run:

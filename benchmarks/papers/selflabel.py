@@ -9,7 +9,6 @@ DATA is a folder of DOMAIN/CLASS/FILE. --paper trains a whole ResNet-50, which n
 
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, get_args
 
@@ -21,7 +20,7 @@ from benchmarks.tables import print_header, print_row
 from ncdcore.features.backbone import load_backbone
 from ncdcore.features.device import choose_device
 from ncdcore.features.embed import embed
-from ncdcore.images.decode import load_image, square_pixels
+from ncdcore.images.pixels import read_pixels
 from ncdcore.methods.interface import NONE, Problem, Workspace
 from ncdcore.methods.registry import find_method
 from ncdcore.methods.selflabel.options import Variant
@@ -51,11 +50,7 @@ def measure(
     problem = Problem.from_labels(embedded.features, labels, len(pair.new), seed=seed)
 
     def pixels(rows: np.ndarray, side: int) -> np.ndarray:
-        def read(row: int) -> np.ndarray:
-            return square_pixels(load_image(pair.files[row].path, side), side)
-
-        with ThreadPoolExecutor() as pool:
-            return np.stack(list(pool.map(read, rows)))
+        return read_pixels([pair.files[row] for row in rows], side)
 
     started = time.perf_counter()
     workspace = Workspace(device, pixels=pixels, backbone=lambda: load_backbone(backbone))

@@ -8,11 +8,11 @@ from ncdcore.curation.state import Source, State
 from ncdcore.methods.geometry import unit
 from ncdcore.nearness import NearIndex
 
-NEIGHBOURS = 10
+NEIGHBOURS = 10  # enough for a vote, and few enough to stay inside a small class
 EXACT_AT_MOST = 50_000  # Beyond this, building an index is quicker than comparing all pairs.
 # Resized and recompressed copies reach this; another shot of the same object seldom does.
 DUPLICATE_SIMILARITY = 0.97
-IDENTICAL = 0.9999
+IDENTICAL = 0.9999  # the same pixels, but for rounding
 OUTLIER_FENCE = 1.0  # Interquartile ranges above the upper quartile: up to 2% of ordinary sets.
 DISSENT = 0.8  # Of an image's labelled neighbours, the share that must agree on another label.
 

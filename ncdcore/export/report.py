@@ -77,10 +77,8 @@ def _picture(dataset: Dataset, row: Row) -> str:
 
 def _points(positions: np.ndarray, rows: list[Row], total: int) -> list[list[int]]:
     """A category's share of the points, on a square of 1,000 with y downwards."""
-    low, span = (
-        np.nanmin(positions, 0),
-        np.nanmax(np.nanmax(positions, 0) - np.nanmin(positions, 0)),
-    )
+    low = np.nanmin(positions, 0)
+    span = np.nanmax(positions - low)
     chosen = positions[[row.id for row in rows[:: max(1, total // MAP_POINTS)]]]
     scaled = (chosen[np.isfinite(chosen[:, 0])] - low) / (span or 1)
     return np.column_stack([1000 * scaled[:, 0], 1000 * (1 - scaled[:, 1])]).astype(int).tolist()

@@ -64,7 +64,7 @@ def connected(address: str) -> Iterator[Cluster]:
         import ray
         import ray.data
     except ImportError as error:
-        raise CuratorError("Ray is not installed. Run: pip install 'ncd-curator[ray]'") from error
+        raise CuratorError("Ray is not installed. Run: pip install 'ray[data]'") from error
     try:
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
     except (ConnectionError, ValueError) as error:

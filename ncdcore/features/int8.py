@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-TOP = 127
+TOP = 127  # the largest int8 whose negative is one too
 
 
 def has_fast_int8(device: torch.device) -> bool:

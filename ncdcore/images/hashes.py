@@ -7,7 +7,7 @@ from pathlib import Path
 from ncdcore.cache import BlobCache
 from ncdcore.images.files import content_hash
 
-CHUNK = 2000
+CHUNK = 2000  # files for each transaction of the cache
 # A file could change again within one tick of its file system's clock, which is 2 s on FAT.
 SETTLED_NS = 3 * 10**9
 

@@ -1,7 +1,7 @@
 """What every discovery method is given, and what it returns."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -79,10 +79,8 @@ class Workspace:
 
 @dataclass(frozen=True)
 class Result:
-    assignment: (
-        np.ndarray
-    )  # (N,) classes as numbered in the problem; NONE if every one is ruled out
+    assignment: np.ndarray  # (N,) the problem's classes; NONE if every one is ruled out
     confidence: np.ndarray  # (N,) in [0, 1]: how likely the assignment is right
     novelty: np.ndarray  # (N,) in [0, 1]: how likely the image is of no known class
     embedding: np.ndarray  # (N, d) unit rows; drives the map, the order of grids, and splits
-    notes: tuple[str, ...] = field(default=())  # whole sentences for the curator
+    notes: tuple[str, ...] = ()  # whole sentences for the curator

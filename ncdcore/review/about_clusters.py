@@ -11,6 +11,8 @@ from ncdcore.review.questions import Ask, Candidate, Question, Response
 
 TYPICAL, LEAST_ALIKE = 4, 2
 AS_ONE = 0.95  # Two halves of one class have centres about as alike as this.
+SAME_PRIOR = 0.4  # the chance that two clusters which are each other's nearest are one thing
+NAMED_PRIOR = 0.02  # Two names typed by the curator are seldom one, unless as alike as AS_ONE.
 A_SIDE = 4  # Images shown for each of two things that are compared.
 
 
@@ -49,9 +51,8 @@ def same(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
         if categories[category].origin == "new" and mutual and {category, other} not in asked:
             sides = (spread(_ranked(evidence, c), A_SIDE) for c in (category, other))
             question = Question(Ask.SAME, next(sides), category, other, beside=next(sides))
-            # Two names typed by the curator are seldom one thing, unless nothing tells them apart.
             named = categories[category].named and categories[other].named
-            prior = 0.02 if named and likeness[row].max() < AS_ONE else 0.4
+            prior = NAMED_PRIOR if named and likeness[row].max() < AS_ONE else SAME_PRIOR
             size = min(categories[category].size, categories[other].size)
             yield Candidate(question, memory.success(Ask.SAME, prior) * likeness[row].max() * size)
 

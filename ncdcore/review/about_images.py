@@ -9,7 +9,7 @@ from ncdcore.review.memory import Memory
 from ncdcore.review.questions import Ask, Candidate, Question
 
 PAGE = 24  # Small enough that the model learns from one page before the next.
-SHORTLIST = 12 * PAGE
+SHORTLIST = 12 * PAGE  # room to pick a varied page, from images that are all in doubt
 
 
 def page_of(evidence: Evidence, kind: Ask, images: list[int]) -> Question:

@@ -79,10 +79,9 @@ def _effects(
         case Ask.DOUBTFUL | Ask.CHECK, Response.YES:
             seen_in = [choices[0] for choices in question.choices]
             yield from _judge_each(view, shown, seen_in, answer, create)
-        case (Ask.SAME | Ask.SPLIT | Ask.GROW, Response.NO) | (
-            Ask.IDENTIFY | Ask.GROUP,
-            Response.MIXED,
-        ):
+        case Ask.SAME | Ask.SPLIT | Ask.GROW, Response.NO:
+            pass
+        case Ask.IDENTIFY | Ask.GROUP, Response.MIXED:
             pass
         case _:
             raise CuratorError(f"'{answer.response}' does not answer this question.")

@@ -13,8 +13,8 @@ from ncdcore.review.evidence import Evidence
 from ncdcore.review.memory import Memory
 from ncdcore.review.questions import Ask, Candidate, Question, Response
 
-PAGE = 8
-MAX_PAGES = 128
+PAGE = 8  # few enough to judge at a glance
+MAX_PAGES = 128  # The ranking is saved with each answer, so it is cut here.
 WRONG_ALLOWED = 1  # On a page that still counts as right.
 
 

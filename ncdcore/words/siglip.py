@@ -15,7 +15,7 @@ from ncdcore.progress import Progress, Report, silent
 
 MODEL = "google/siglip-base-patch16-224"
 PROMPT = "a photo of a {}."
-BATCH = 32
+BATCH = 32  # phrases between two writes to the cache
 
 
 def image_vectors(images: Sequence[SourceImage], report: Report) -> np.ndarray:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from ncdcore.app_project import AppProject
 from ncdcore.jobs import Job
-from ncdcore.losses import live_losses
+from ncdcore.loss_curves import live_losses
 from ncdcore.store.runs import Run
 from pages.widgets.session import session
 from pages.widgets.text import duration, say

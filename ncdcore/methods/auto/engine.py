@@ -12,7 +12,7 @@ from ncdcore.methods.auto.learner import relearn
 from ncdcore.methods.auto.notes import describe
 from ncdcore.methods.auto.options import Options
 from ncdcore.methods.auto.recount import free_clusters, recount, wanted_clusters
-from ncdcore.methods.auto.settling import keep_clusters, settle
+from ncdcore.methods.auto.settling import Settled, keep_clusters, settle
 from ncdcore.methods.auto.space import Space, build_space
 from ncdcore.methods.geometry import unit
 from ncdcore.methods.interface import NONE, Problem, Result, Workspace
@@ -36,18 +36,22 @@ def solve(problem: Problem, workspace: Workspace) -> Result:
 
     workspace.report(Progress("Placing each image"))
     settled = settle(problem, space, start, movable)
-    for _ in range(
-        BUDDING_ROUNDS if problem.previous is None and problem.new_classes is None else 0
-    ):
-        budded = with_buds(problem, space, settled.points + space.smooth, settled.assignment)
-        if (budded == settled.assignment).all():
-            break
-        settled = settle(problem, space, budded)
+    if problem.previous is None and problem.new_classes is None:
+        settled = _bud(problem, space, settled)
     confidence, novelty = probabilities(problem, settled)
     result = Result(settled.assignment, confidence, novelty, unit(settled.points + space.smooth))
     if movable is None and ((problem.labels != NONE) & ~problem.given).any():
         result = _follow_corrections(problem, result)
     return replace(result, notes=describe(problem, space, result.assignment))
+
+
+def _bud(problem: Problem, space: Space, settled: Settled) -> Settled:
+    for _ in range(BUDDING_ROUNDS):
+        budded = with_buds(problem, space, settled.points + space.smooth, settled.assignment)
+        if (budded == settled.assignment).all():
+            break
+        settled = settle(problem, space, budded)
+    return settled
 
 
 def _follow_corrections(problem: Problem, settled: Result) -> Result:

@@ -13,7 +13,7 @@ from ncdcore.methods.interface import NONE, Problem, Result
 
 LANDMARKS = 900  # More learn a hundred classes a little faster, at a cost that is quadratic.
 SHARPNESS = 1.5  # of the kernel, against cosine distance
-RIDGE = 0.1
+RIDGE = 0.1  # against the weights below: five guesses count as much
 GUESS_WEIGHT = 0.02  # against 1 for a confirmed image
 # Given labels may be from another camera, and make known classes seem commoner than they are.
 GIVEN_WEIGHT = 0.2

@@ -11,7 +11,7 @@ from ncdcore.methods.geometry import group_means, unit
 
 # Pretrained encoders give features of length 1; at this length a linear head can become confident.
 PRETRAINED_LENGTH = 4.0
-STARTING_TEMPERATURE = 0.1
+STARTING_TEMPERATURE = 0.1  # The heads begin fairly sure of auto's clusters.
 RESTARTING_TEMPERATURE = 0.05  # Features after a ReLU lie closer together.
 
 

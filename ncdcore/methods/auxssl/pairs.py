@@ -10,7 +10,7 @@ from torch.nn import functional as F
 
 from ncdcore.methods.interface import NONE
 
-TOP_RANKS = 5
+TOP_RANKS = 5  # AutoNovel's k
 FAR = 1e9  # A squared distance that leaves a pair out of a softmax without making a NaN.
 
 

@@ -20,7 +20,7 @@ from ncdcore.methods.training.inputs import Inputs
 from ncdcore.methods.training.sharing import shared
 from ncdcore.progress import Report
 
-WEIGHT_DECAY = 1e-4
+WEIGHT_DECAY = 1e-4  # AutoNovel's
 RESTART_BATCHES = 64  # enough images for k-means
 BACKBONE_RATE_SHARE = 0.02  # Pretrained weights only need a nudge.
 # A fitted neighbourhood holds this share of the images that a class has in a batch. The threshold

@@ -20,8 +20,8 @@ from ncdcore.methods.training.inputs import Inputs
 from ncdcore.methods.training.sharing import shared
 from ncdcore.progress import Report
 
-WEIGHT_DECAY = 5e-4
-BACKBONE_RATE_SHARE = 0.1
+WEIGHT_DECAY = 5e-4  # DANCE's
+BACKBONE_RATE_SHARE = 0.1  # DANCE's: pretrained weights learn at a tenth of the rate.
 
 
 class SelfLabelModel(nn.Module):

@@ -20,8 +20,8 @@ from ncdcore.progress import Progress, Report
 
 Depth = Literal["adapter", "last-blocks", "backbone"]
 
-ADAPTER_RANK = 64
-LAST_BLOCKS = 2
+ADAPTER_RANK = 64  # too few weights to learn a small collection by heart
+LAST_BLOCKS = 2  # The earlier ones hold what all photos share.
 
 
 class Adapter(nn.Module):

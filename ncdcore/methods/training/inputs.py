@@ -19,7 +19,7 @@ from ncdcore.progress import Progress
 FEATURE_DROPOUT = 0.2  # Stands in for augmentation where there are no pixels.
 RESIDENT_SHARE = 0.25  # of a GPU's free memory; the rest is for activations
 HOST_BYTES = 2 * 2**30  # Beyond this, images are decoded again for every batch.
-READ_CHUNK = 512
+READ_CHUNK = 512  # images decoded between two reports of progress
 
 
 class Inputs(Protocol):
