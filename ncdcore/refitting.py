@@ -10,8 +10,8 @@ from ncdcore.curation.decisions import UNSORTED, Decision, Kind, Proposal
 from ncdcore.curation.translation import decided_since, identify, pose
 from ncdcore.curation.view import View
 from ncdcore.methods.auto.learner import relearn
+from ncdcore.methods.auto.sampling import solve_on_sample
 from ncdcore.methods.constraints import honour
-from ncdcore.methods.sampling import solve_on_sample
 from ncdcore.store.ledger import Ledger
 from ncdcore.store.runs import write_refit
 

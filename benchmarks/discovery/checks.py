@@ -9,9 +9,9 @@ from scipy.optimize import linear_sum_assignment
 
 from benchmarks.discovery.features import Task
 from benchmarks.discovery.rivals import umap_hdbscan
+from ncdcore.methods.auto.sampling import solve_on_sample
 from ncdcore.methods.interface import NONE, Problem, Result, Workspace
 from ncdcore.methods.registry import find_method
-from ncdcore.methods.sampling import solve_on_sample
 
 BINS = 15
 CORRECTED = 0.05

@@ -12,11 +12,11 @@ from ncdcore.methods.auto.learner import relearn
 from ncdcore.methods.auto.notes import describe
 from ncdcore.methods.auto.options import Options
 from ncdcore.methods.auto.recount import free_clusters, recount, wanted_clusters
+from ncdcore.methods.auto.sampling import solve_on_sample
 from ncdcore.methods.auto.settling import Settled, keep_clusters, settle
 from ncdcore.methods.auto.space import Space, build_space
 from ncdcore.methods.geometry import unit
 from ncdcore.methods.interface import NONE, Problem, Result, Workspace
-from ncdcore.methods.sampling import solve_on_sample
 from ncdcore.progress import Progress
 
 BUDDING_ROUNDS = 2  # A class may hide more than one other.

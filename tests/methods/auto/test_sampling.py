@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from ncdcore.methods.auto.engine import solve
+from ncdcore.methods.auto.sampling import solve_on_sample
 from ncdcore.methods.geometry import unit
 from ncdcore.methods.interface import NONE, Problem, Workspace
-from ncdcore.methods.sampling import solve_on_sample
 from ncdcore.metrics import clustering_accuracy
 from ncdcore.nearness import NearIndex
 
@@ -51,6 +51,19 @@ def test_rejections_and_only_new_hold_outside_the_sample(many):
     rejections = np.column_stack([rejected, np.zeros_like(rejected)])
     assert 0 not in on_sample(replace(problem, rejections=rejections)).assignment[rejected]
     assert on_sample(replace(problem, only_new=True)).assignment[~problem.given].min() >= 2
+
+
+def test_labels_that_no_other_image_can_have_leave_the_sample_to_the_others(many):
+    problem, _ = many
+    shares = []
+
+    def counted(part):
+        shares.append(part.given.mean())
+        return solve(part, Workspace())
+
+    for only_new in (False, True):
+        solve_on_sample(replace(problem, only_new=only_new), counted, size=SIZE)
+    assert shares == pytest.approx([1 / 3, 0.1], abs=0.01)
 
 
 def test_the_index_finds_the_nearest_even_for_one_query():

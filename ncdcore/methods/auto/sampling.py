@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ncdcore.methods.auto.settling import HINT_BONUS, STAY_BONUS
 from ncdcore.methods.geometry import group_means, unit
 from ncdcore.methods.interface import NONE, Problem, Result
 from ncdcore.nearness import NearIndex
@@ -15,12 +16,12 @@ from ncdcore.progress import Progress, Report, silent
 
 SAMPLE = 30_000  # holds about 20 images of a category that is a thousandth of the collection
 DECIDED_SHARE = 1 / 3  # of the sample at most, for given labels and again for decisions
+ONLY_NEW_SHARE = 0.1  # for given labels, where no other image can have them: they set the metric
 FEWEST = 20  # of each class and part are in the sample, however small it is
-BLOCK = 20_000
-VOTERS = 10
+BLOCK = 20_000  # images placed at a time, which bounds the memory
+VOTERS = 10  # Half of FEWEST, so that a small class can carry the vote.
 VOTE_WEIGHT = 0.15  # against the cosine to a class's centre
-HINT_BONUS = 0.15
-STAY_BONUS = 0.01
+RIDGE = 0.01  # only keeps the map finite where the features span fewer dimensions than they have
 
 
 def solve_on_sample(
@@ -57,7 +58,7 @@ class _Follower:
         self._solved = solved
         # The linear map that comes nearest to the method's own embedding.
         features = unit(sample.features)
-        gram = (features.T @ features).astype(float) + 1e-2 * np.eye(features.shape[1])
+        gram = (features.T @ features).astype(float) + RIDGE * np.eye(features.shape[1])
         self._map = np.linalg.solve(gram, features.T @ solved.embedding).astype(np.float32)
         points = unit(features @ self._map)
         self._index = NearIndex(points)
@@ -103,8 +104,9 @@ def _draw(problem: Problem, size: int) -> np.ndarray:
     decided = (problem.labels != NONE) & ~problem.given
     decided[problem.rejections[:, 0]] = True
     chosen = np.zeros(len(luck), bool)
-    for among in (problem.given, decided):
-        chosen[by_luck[among[by_luck]][: int(DECIDED_SHARE * size)]] = True
+    given_share = ONLY_NEW_SHARE if problem.only_new else DECIDED_SHARE
+    for among, share in ((problem.given, given_share), (decided, DECIDED_SHARE)):
+        chosen[by_luck[among[by_luck]][: int(share * size)]] = True
     chosen[by_luck[~(problem.given | decided)[by_luck]][: size - chosen.sum()]] = True
     for groups in (problem.labels, problem.parts, problem.previous):
         if groups is not None:
