@@ -20,6 +20,7 @@ from ncdcore.methods.interface import NONE, Problem, Result, Workspace
 from ncdcore.progress import Progress
 
 BUDDING_ROUNDS = 2  # A class may hide more than one other.
+TRUSTED = 0.75  # From this confidence on, the refit is right more often than the centres are.
 
 
 def fit(problem: Problem, options: Options, workspace: Workspace) -> Result:
@@ -58,7 +59,7 @@ def _follow_corrections(problem: Problem, settled: Result) -> Result:
     """Centres give smooth borders. Bend them around the images that the curator has judged."""
     bent = relearn(replace(problem, features=settled.embedding, previous=settled.assignment))
     # Alone, the refit would draw unjudged categories into those with many confirmed images.
-    trusted = (bent.confidence >= 0.5) | (bent.assignment == problem.previous)
+    trusted = (bent.confidence >= TRUSTED) | (bent.assignment == problem.previous)
     assignment = np.where(trusted, bent.assignment, settled.assignment)
     assignment = np.where(problem.labels != NONE, problem.labels, assignment)
     keep_clusters(problem, settled.assignment, assignment)

@@ -18,6 +18,7 @@ GUESS_WEIGHT = 0.02  # against 1 for a confirmed image
 # Given labels may be from another camera, and make known classes seem commoner than they are.
 GIVEN_WEIGHT = 0.2
 TEMPERATURE = 0.15  # turns scores into chances
+CLEAR_ODDS = 9.0  # at least, for a typical image to which no other class lays claim
 
 
 def relearn(problem: Problem) -> Result:
@@ -33,7 +34,7 @@ def relearn(problem: Problem) -> Result:
     scores[:, ~targets.any(0)] = -np.inf
     if problem.only_new:
         scores[problem.hints == NONE, : problem.known] = -np.inf
-    chances = softmax(np.maximum(scores, -1e3) / TEMPERATURE, axis=1)
+    chances = softmax(np.maximum(scores, -1e3) / _temperature(scores), axis=1)
     placed = np.isfinite(scores).any(1)
     return Result(
         assignment=np.where(placed, scores.argmax(1), NONE),
@@ -41,6 +42,13 @@ def relearn(problem: Problem) -> Result:
         novelty=chances[:, problem.known :].sum(1),
         embedding=problem.features,
     )
+
+
+def _temperature(scores: np.ndarray) -> float:
+    """Among many small classes, scores are low and rivals many. That is no cause for doubt."""
+    typical = np.median(scores.max(1))
+    clear = typical / np.log(CLEAR_ODDS * scores.shape[1])
+    return float(np.clip(clear, TEMPERATURE / 10, TEMPERATURE))
 
 
 def _left_out_scores(

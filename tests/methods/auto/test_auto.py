@@ -6,6 +6,7 @@ import pytest
 from scipy.cluster.hierarchy import linkage
 
 from ncdcore.methods.auto.budding import with_buds
+from ncdcore.methods.auto.learner import relearn
 from ncdcore.methods.auto.merging import Clusters
 from ncdcore.methods.auto.neighbours import neighbours_of
 from ncdcore.methods.auto.space import build_space
@@ -113,6 +114,14 @@ def test_a_few_confirmed_images_draw_out_a_class_that_was_missed():
     labels[-3:] = 2
     taught = solve(replace(problem, labels=labels, lasting=3, previous=missed))
     assert np.array_equal(taught.assignment, truth)
+
+
+@pytest.mark.parametrize("classes", [5, 100])
+def test_a_refit_does_not_doubt_right_labels_because_the_classes_are_many(classes):
+    problem, truth = blobs([20] * classes, noise=1.0)
+    result = relearn(replace(problem, features=unit(problem.features), previous=truth))
+    assert np.mean(result.assignment == truth) > 0.98
+    assert np.mean(result.confidence < 0.5) < 0.1
 
 
 def test_no_step_holds_a_matrix_of_all_pairs():
