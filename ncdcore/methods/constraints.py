@@ -57,7 +57,7 @@ def _move_ruled_out(problem: Problem, assignment: np.ndarray, embedding: np.ndar
     """Send each image in a class that it cannot have to the nearest that it can."""
     images, classes = problem.rejections.T
     free = problem.labels == NONE
-    never_known = problem.only_new & free & (problem.hints == NONE)
+    never_known = problem.surely_new
     wrong = never_known & (assignment != NONE) & (assignment < problem.known)
     wrong[images[assignment[images] == classes]] = True
     wrong &= free

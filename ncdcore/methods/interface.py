@@ -38,6 +38,12 @@ class Problem:
     only_new: bool = False  # no image without a label is of a known class
     seed: int = 0
 
+    @property
+    def surely_new(self) -> np.ndarray:
+        """(N,) barred from the known classes by `only_new`, unless the curator put it in one."""
+        put_in_known = (self.hints != NONE) & (self.hints < self.known)
+        return self.only_new & (self.labels == NONE) & ~put_in_known
+
     @classmethod
     def from_labels(
         cls,

@@ -33,3 +33,10 @@ def test_labels_and_rejections_overrule_the_method():
     rejections = np.array([(5, 0), (5, 1), (6, 0), (6, 1), (6, 2)])
     result = honoured(GROUPS, lasting=3, labels=labels, rejections=rejections)
     assert result.assignment[[0, 5, 6, 7]].tolist() == [1, 2, NONE, 0]
+
+
+def test_only_new_holds_for_a_named_cluster_but_not_for_one_merged_into_a_known_class():
+    hints = np.repeat([0, 1, NONE], 10)
+    facts = {"known": 1, "lasting": 2, "hints": hints, "parts": hints, "only_new": True}
+    result = honoured([0] * 12 + [1] * 8 + [2] * 10, **facts)
+    assert np.array_equal(result.assignment, GROUPS)

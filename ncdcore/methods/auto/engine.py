@@ -94,7 +94,7 @@ def _start(
 def _allowed(problem: Problem, assignment: np.ndarray) -> np.ndarray:
     """Return the assignment with NONE for each image in a class that it cannot have."""
     images, classes = problem.rejections.T
-    wrong = problem.only_new & (problem.hints == NONE) & (assignment < problem.known)
+    wrong = problem.surely_new & (assignment < problem.known)
     wrong[images[assignment[images] == classes]] = True
     return np.where(wrong & (problem.labels == NONE), NONE, assignment)
 

@@ -32,8 +32,7 @@ def relearn(problem: Problem) -> Result:
     scores = _left_out_scores(problem.features, targets, weights, problem.seed)
     scores[tuple(problem.rejections.T)] = -np.inf
     scores[:, ~targets.any(0)] = -np.inf
-    if problem.only_new:
-        scores[problem.hints == NONE, : problem.known] = -np.inf
+    scores[problem.surely_new, : problem.known] = -np.inf
     chances = softmax(np.maximum(scores, -1e3) / _temperature(scores), axis=1)
     placed = np.isfinite(scores).any(1)
     return Result(

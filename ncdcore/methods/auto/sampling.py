@@ -83,8 +83,7 @@ class _Follower:
         if block.previous is not None:
             scores[rows, np.where(block.previous < self._count, block.previous, NONE)] += STAY_BONUS
         scores[tuple(block.rejections.T)] = -np.inf
-        if block.only_new:
-            scores[block.hints == NONE, : block.known] = -np.inf
+        scores[block.surely_new, : block.known] = -np.inf
         scores[:, -1] = -2  # Below any cosine, so it wins only where every class is ruled out.
         assignment = scores.argmax(1)
         assignment[assignment == self._count] = NONE

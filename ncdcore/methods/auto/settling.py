@@ -86,8 +86,7 @@ def _prior(problem: Problem, count: int) -> np.ndarray:
     """Return (N, count): what the curator's decisions say for and against each class."""
     prior = HINT_BONUS * one_hot(problem.hints, count).toarray()
     prior[tuple(problem.rejections.T)] = -np.inf
-    if problem.only_new:
-        prior[(problem.labels == NONE) & (problem.hints == NONE), : problem.known] = -np.inf
+    prior[problem.surely_new, : problem.known] = -np.inf
     return prior
 
 
