@@ -62,6 +62,23 @@ def test_int8_features_do_not_depend_on_the_batch_or_the_machine(few_images, mon
     assert first @ second > 0.99
 
 
+def test_an_accelerator_gets_full_batches_from_the_chunks_of_all_cores(small_sample, tmp_path):
+    files = files_in(small_sample / "images", 70)
+    files[20] = ImageFile(tmp_path / "gone.png", "gone")
+    model = save_tiny_classifier(tmp_path / "model", 0)
+    on_cpu, fed = (Runner(model, device, torch.float32) for device in (CPU, torch.device("meta")))
+    fed._forward = on_cpu._forward  # The meta device has no values to give back.
+
+    batches, expected = list(fed.batches(files)), on_cpu.finish(files)
+
+    assert [len(batch.features) for batch in batches] == [31, 32, 6]
+    assert list(batches[0].unreadable) == ["gone"]
+    assert [key for batch in batches for key in batch.thumbnails] == list(expected.thumbnails)
+    for key, blob in (item for batch in batches for item in batch.features.items()):
+        ours, theirs = (np.frombuffer(each, np.float32) for each in (blob, expected.features[key]))
+        assert np.allclose(ours, theirs, atol=1e-4)
+
+
 def test_int8_is_chosen_for_the_default_backbone_on_vnni_without_bfloat16(monkeypatch):
     monkeypatch.setattr("ncdcore.features.device.choose_precision", lambda _: torch.float32)
     monkeypatch.setattr("torch.cpu._is_vnni_supported", lambda: True)
