@@ -41,7 +41,7 @@ export function pickCategory(root, title, categories, onPick, { creates, nameles
     onPick(option.value);
   };
   const highlight = (index) => {
-    active = Math.max(0, Math.min(index, options.length - 1));
+    active = Math.min(index, options.length - 1);
     [...list.children].forEach((row, i) => (row.ariaSelected = i === active));
     list.children[active]?.scrollIntoView({ block: "nearest" });
   };
@@ -57,16 +57,16 @@ export function pickCategory(root, title, categories, onPick, { creates, nameles
       options.splice(completions, 0, { value: input.value, parts: [`+ New category “${input.value.trim()}”`] });
     }
     list.replaceChildren(...options.map((o) => h("div", { role: "option", onclick: () => pick(o) }, ...o.parts)));
-    highlight(0);
+    highlight(typed ? 0 : -1); // A stray Enter must not pick whatever comes first in the alphabet.
   };
 
   input.oninput = filter;
   input.onkeydown = (event) => {
     if (event.isComposing) return;
     if (event.key === "ArrowDown") highlight(active + 1);
-    else if (event.key === "ArrowUp") highlight(active - 1);
-    else if (event.key === "Enter" && options.length) pick(options[active]);
-    else return;
+    else if (event.key === "ArrowUp") highlight(Math.max(active - 1, 0));
+    else if (event.key !== "Enter") return;
+    else if (active >= 0) pick(options[active]);
     event.preventDefault();
   };
   const dialog = openDialog(root, title, h("h2", {}, title), input, list);

@@ -46,6 +46,23 @@ def test_splitting_naming_and_merging_a_cluster(app, project):
     told(app, "Merged")
 
 
+def test_enter_picks_no_category_until_one_is_typed_or_stepped_to(app, project):
+    go(app, "Review")
+    asked(app, "identify")
+    app.keyboard.press("Enter")
+    expect(app.get_by_role("option").first).to_be_visible()
+    first = app.get_by_role("option").first.locator("span").last.inner_text()
+
+    app.keyboard.press("Enter")
+    expect(app.get_by_role("option", selected=True)).to_have_count(0)
+    app.keyboard.press("ArrowDown")
+    expect(app.get_by_role("option", selected=True)).to_contain_text(first)
+    assert not [entry for entry in project.history() if entry.kind is Kind.MERGE]
+
+    app.keyboard.press("Enter")
+    told(app, "Merged")
+
+
 def test_are_these_the_same(app, named):
     question = pass_over_until(named, Ask.SAME)
     go(app, "Review")
