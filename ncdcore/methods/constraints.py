@@ -56,11 +56,7 @@ def _hold_parts(problem: Problem, assignment: np.ndarray, embedding: np.ndarray)
 def _move_ruled_out(problem: Problem, assignment: np.ndarray, embedding: np.ndarray) -> None:
     """Send each image in a class that it cannot have to the nearest that it can."""
     images, classes = problem.rejections.T
-    free = problem.labels == NONE
-    never_known = problem.surely_new
-    wrong = never_known & (assignment != NONE) & (assignment < problem.known)
-    wrong[images[assignment[images] == classes]] = True
-    wrong &= free
+    wrong, surely_new = problem.misplaced(assignment), problem.surely_new
     assignment[wrong] = NONE
     count = max(assignment.max() + 1, problem.lasting, 1)
     centres = unit(group_means(embedding, assignment, count))
@@ -68,6 +64,6 @@ def _move_ruled_out(problem: Problem, assignment: np.ndarray, embedding: np.ndar
     for image in np.flatnonzero(wrong):
         ruled_out = empty.copy()
         ruled_out[classes[images == image]] = True
-        ruled_out[: problem.known] |= never_known[image]
+        ruled_out[: problem.known] |= surely_new[image]
         if not ruled_out.all():
             assignment[image] = np.where(ruled_out, -np.inf, centres @ embedding[image]).argmax()

@@ -44,6 +44,20 @@ class Problem:
         put_in_known = (self.hints != NONE) & (self.hints < self.known)
         return self.only_new & (self.labels == NONE) & ~put_in_known
 
+    def ruled_out(self, classes: int) -> np.ndarray:
+        """(N, classes) what each image cannot be, by a rejection or by `only_new`."""
+        barred = np.zeros((len(self.labels), classes), bool)
+        barred[tuple(self.rejections.T)] = True
+        barred[self.surely_new, : self.known] = True
+        return barred
+
+    def misplaced(self, assignment: np.ndarray) -> np.ndarray:
+        """(N,) the images without a label that are in a class which is ruled out for them."""
+        images, classes = self.rejections.T
+        wrong = self.surely_new & (assignment != NONE) & (assignment < self.known)
+        wrong[images[assignment[images] == classes]] = True
+        return wrong & (self.labels == NONE)
+
     @classmethod
     def from_labels(
         cls,

@@ -93,10 +93,7 @@ def _start(
 
 def _allowed(problem: Problem, assignment: np.ndarray) -> np.ndarray:
     """Return the assignment with NONE for each image in a class that it cannot have."""
-    images, classes = problem.rejections.T
-    wrong = problem.surely_new & (assignment < problem.known)
-    wrong[images[assignment[images] == classes]] = True
-    return np.where(wrong & (problem.labels == NONE), NONE, assignment)
+    return np.where(problem.misplaced(assignment), NONE, assignment)
 
 
 def _gather(problem: Problem, assignment: np.ndarray, wanted: int) -> np.ndarray:

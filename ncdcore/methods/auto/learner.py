@@ -30,9 +30,8 @@ def relearn(problem: Problem) -> Result:
     weights[np.intersect1d(problem.rejections[:, 0], np.flatnonzero(shown == NONE))] = 1
     targets = one_hot(shown, max(shown.max() + 1, problem.lasting, 1)).toarray()
     scores = _left_out_scores(problem.features, targets, weights, problem.seed)
-    scores[tuple(problem.rejections.T)] = -np.inf
+    scores[problem.ruled_out(scores.shape[1])] = -np.inf
     scores[:, ~targets.any(0)] = -np.inf
-    scores[problem.surely_new, : problem.known] = -np.inf
     chances = softmax(np.maximum(scores, -1e3) / _temperature(scores), axis=1)
     placed = np.isfinite(scores).any(1)
     return Result(

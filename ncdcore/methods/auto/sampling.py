@@ -82,8 +82,7 @@ class _Follower:
         scores[rows, block.hints] += HINT_BONUS
         if block.previous is not None:
             scores[rows, np.where(block.previous < self._count, block.previous, NONE)] += STAY_BONUS
-        scores[tuple(block.rejections.T)] = -np.inf
-        scores[block.surely_new, : block.known] = -np.inf
+        scores[block.ruled_out(scores.shape[1])] = -np.inf
         scores[:, -1] = -2  # Below any cosine, so it wins only where every class is ruled out.
         assignment = scores.argmax(1)
         assignment[assignment == self._count] = NONE

@@ -85,8 +85,7 @@ def settle(
 def _prior(problem: Problem, count: int) -> np.ndarray:
     """Return (N, count): what the curator's decisions say for and against each class."""
     prior = HINT_BONUS * one_hot(problem.hints, count).toarray()
-    prior[tuple(problem.rejections.T)] = -np.inf
-    prior[problem.surely_new, : problem.known] = -np.inf
+    prior[problem.ruled_out(count)] = -np.inf
     return prior
 
 

@@ -22,9 +22,7 @@ class Guidance:
 
     @classmethod
     def of(cls, problem: Problem, classes: int) -> "Guidance":
-        ruled_out = np.zeros((len(problem.labels), classes), bool)
-        ruled_out[tuple(problem.rejections.T)] = True
-        ruled_out[problem.surely_new, : problem.known] = True
+        ruled_out = problem.ruled_out(classes)
         ruled_out[problem.labels != NONE] = False
         targets = np.where(problem.labels != NONE, problem.labels, _trusted_hints(problem))
         placed = np.flatnonzero(targets != NONE)
