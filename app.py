@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from ncdcore.locations import ASSETS
 from pages.widgets import frame, routes
+from pages.widgets.locations import ASSETS
 from pages.widgets.navigation import screens
 
 

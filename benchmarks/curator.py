@@ -16,8 +16,8 @@ from sklearn.cluster import KMeans
 
 from benchmarks.curator_answers import SimulatedCurator
 from benchmarks.tasks import read_labels
-from ncdcore.app_project import AppProject
-from ncdcore.methods.geometry import unit
+from ncdcore import Project
+from ncdcore.numerics.vectors import unit
 
 TARGET = 0.95
 BASELINE_PAGE = 48
@@ -39,7 +39,7 @@ class Effort:
         self.curve.append((self.actions, round(accuracy, 4)))
 
 
-def guided(project: AppProject, curator: SimulatedCurator, truth: dict[int, str]) -> Effort:
+def guided(project: Project, curator: SimulatedCurator, truth: dict[int, str]) -> Effort:
     """Answer the screen's questions, with a refit after each as its background job would make."""
 
     def accuracy() -> float:
@@ -48,11 +48,11 @@ def guided(project: AppProject, curator: SimulatedCurator, truth: dict[int, str]
 
     effort = Effort()
     effort.spend(0, 0, accuracy())
-    while effort.accuracy < TARGET and (question := project.next_question()):
+    while effort.accuracy < TARGET and (question := project.review.next_question()):
         answer, actions = curator.answer(question, project.view())
-        project.answer(question, answer)
-        if project.needs_refit():
-            project.refit()
+        project.review.answer(question, answer)
+        if project.review.needs_refit():
+            project.review.refit()
         effort.spend(actions, len(question.shown) + len(question.beside), accuracy())
     return effort
 
@@ -85,9 +85,9 @@ def main() -> None:
     args = parser.parse_args()
     pool, given = read_labels(args.task / "truth.csv"), read_labels(args.task / "labels.csv")
     with tempfile.TemporaryDirectory() as scratch:
-        project = AppProject.create(scratch, args.task / "images", args.task / "labels.csv")
+        project = Project.create(scratch, args.task / "images", args.task / "labels.csv")
         project.discover()
-        everything = [(pool | given)[image.path] for image in project.collection().images]
+        everything = [(pool | given)[image.path] for image in project.sources.collection().images]
         truth = {row.id: pool[row.path] for row in project.images() if row.path in pool}
         ours = guided(project, SimulatedCurator(everything, args.error_rate), truth)
         features, classes = project.features()[list(truth)], np.array(list(truth.values()))

@@ -20,13 +20,13 @@ import transformers
 from PIL import Image
 
 from benchmarks.tables import print_header, print_row
+from ncdcore.features.defaults import DEFAULT_BACKBONE
 from ncdcore.features.device import choose_device, choose_precision, embedding_precision
 from ncdcore.features.embed import embed
 from ncdcore.images.decode import load_image, square_pixels
 from ncdcore.images.files import ImageFile, content_hash
 from ncdcore.images.thumbnails import to_jpeg
 from ncdcore.progress import Progress
-from ncdcore.settings import DEFAULT_BACKBONE
 
 ROUNDS = 3
 PLAIN_BATCH = 32

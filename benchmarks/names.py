@@ -13,8 +13,8 @@ from pathlib import Path
 
 from benchmarks.tables import print_header, print_row
 from benchmarks.tasks import OFFICE_NOVEL, OFFICE_PRIVATE, OFFICE_SHARED, read_labels
-from ncdcore.app_project import AppProject
-from ncdcore.words.suggestions import imagenet_names, saved_suggestions
+from ncdcore import Project
+from ncdcore.explore.suggestions import imagenet_names, saved_suggestions
 
 OFFICE = [name.replace("_", " ") for name in (*OFFICE_SHARED, *OFFICE_PRIVATE, *OFFICE_NOVEL)]
 
@@ -24,10 +24,10 @@ def hits(task: Path) -> list[bool]:
     truth = read_labels(task / "truth.csv")
     with (
         tempfile.TemporaryDirectory() as scratch,
-        AppProject.create(scratch, task / "images", task / "labels.csv") as project,
+        Project.create(scratch, task / "images", task / "labels.csv") as project,
     ):
         project.discover()
-        project.suggest_names(OFFICE + imagenet_names())
+        project.find.suggest_names(OFFICE + imagenet_names())
         found = []
         for cluster, names in saved_suggestions(project.folder).items():
             ((main, _),) = Counter(truth[row.path] for row in project.images(cluster)).most_common(

@@ -14,7 +14,7 @@ from benchmarks.browsing import FIRST_TILE, REPEATS, chromium, median_wait, serv
 from benchmarks.curator_answers import SimulatedCurator
 from benchmarks.tables import print_header, print_row
 from benchmarks.tasks import read_labels
-from ncdcore.app_project import AppProject
+from ncdcore import Project
 from ncdcore.review.questions import Ask
 
 PLAIN_FLAGS = (
@@ -28,12 +28,12 @@ PLAIN_FLAGS = (
 def prepare(task: Path, folder: Path) -> None:
     """Name the clusters, as a curator does first."""
     truth = read_labels(task / "truth.csv") | read_labels(task / "labels.csv")
-    with AppProject.create(folder, task / "images", task / "labels.csv") as project:
+    with Project.create(folder, task / "images", task / "labels.csv") as project:
         project.discover()
         project.map()
-        curator = SimulatedCurator([truth[i.path] for i in project.collection().images], 0)
-        while (question := project.next_question()) and question.kind is Ask.IDENTIFY:
-            project.answer(question, curator.answer(question, project.view())[0])
+        curator = SimulatedCurator([truth[i.path] for i in project.sources.collection().images], 0)
+        while (question := project.review.next_question()) and question.kind is Ask.IDENTIFY:
+            project.review.answer(question, curator.answer(question, project.view())[0])
 
 
 def main() -> None:

@@ -1,19 +1,94 @@
-"""Find the categories nobody has named yet in a folder of images."""
+"""Find the categories nobody has named yet in a folder of images.
+
+The names in `__all__` are the public surface, which docs/reference.md describes.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from ncdcore.classifier.classifier import Classifier, Prediction, Predictions
+    from ncdcore.cli.demo import start_demo
+    from ncdcore.curation.accuracy import Accuracy
+    from ncdcore.curation.changes import Changes
+    from ncdcore.curation.decisions import DISCARDED, UNSORTED
+    from ncdcore.curation.tally import DOUBTFUL_BELOW
+    from ncdcore.curation.view import Category, View
     from ncdcore.errors import CuratorError
-    from ncdcore.project import Project
+    from ncdcore.export.formats import FORMATS, Format
+    from ncdcore.images.archive import TABLE_SUFFIXES
+    from ncdcore.images.collection import Collection
+    from ncdcore.images.staging import Staging
+    from ncdcore.jobs.job import Job
+    from ncdcore.methods.registry import METHODS, Method
+    from ncdcore.project.library import create_project, recent_projects, remember_project
+    from ncdcore.project.project import Project
+    from ncdcore.project.settings import check_settings
+    from ncdcore.review.questions import Answer, Ask, Question, Response
+    from ncdcore.store.runs import Run
+    from ncdcore.store.settings import Settings
 
-__all__ = ["CuratorError", "Project"]
+__all__ = [
+    "DISCARDED",
+    "DOUBTFUL_BELOW",
+    "FORMATS",
+    "METHODS",
+    "TABLE_SUFFIXES",
+    "UNSORTED",
+    "Accuracy",
+    "Answer",
+    "Ask",
+    "Category",
+    "Changes",
+    "Classifier",
+    "Collection",
+    "CuratorError",
+    "Format",
+    "Job",
+    "Method",
+    "Prediction",
+    "Predictions",
+    "Project",
+    "Question",
+    "Response",
+    "Run",
+    "Settings",
+    "Staging",
+    "View",
+    "check_settings",
+    "create_project",
+    "recent_projects",
+    "remember_project",
+    "start_demo",
+]
 
-_HOMES = {"CuratorError": "ncdcore.errors", "Project": "ncdcore.project"}
+_MODULES = {
+    "classifier.classifier": ("Classifier", "Prediction", "Predictions"),
+    "cli.demo": ("start_demo",),
+    "curation.accuracy": ("Accuracy",),
+    "curation.changes": ("Changes",),
+    "curation.decisions": ("DISCARDED", "UNSORTED"),
+    "curation.tally": ("DOUBTFUL_BELOW",),
+    "curation.view": ("Category", "View"),
+    "errors": ("CuratorError",),
+    "export.formats": ("FORMATS", "Format"),
+    "images.archive": ("TABLE_SUFFIXES",),
+    "images.collection": ("Collection",),
+    "images.staging": ("Staging",),
+    "jobs.job": ("Job",),
+    "methods.registry": ("METHODS", "Method"),
+    "project.library": ("create_project", "recent_projects", "remember_project"),
+    "project.project": ("Project",),
+    "project.settings": ("check_settings",),
+    "review.questions": ("Answer", "Ask", "Question", "Response"),
+    "store.runs": ("Run",),
+    "store.settings": ("Settings",),
+}
 
 
 def __getattr__(name: str) -> object:
     """Import on first use, so that `ncdcore.methods` runs with only its own dependencies."""
-    if name not in _HOMES:
-        raise AttributeError(f"module 'ncdcore' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"ncdcore.{module}"), name)
+    raise AttributeError(f"module 'ncdcore' has no attribute {name!r}")

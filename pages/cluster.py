@@ -1,11 +1,8 @@
 """Cluster: one category's images, to confirm, move, reject, discard or split."""
 
-import numpy as np
 import streamlit as st
 
-from ncdcore.curation.decisions import DISCARDED, UNSORTED
-from ncdcore.curation.ordering import typical_first
-from ncdcore.errors import CuratorError
+from ncdcore import DISCARDED, UNSORTED, CuratorError
 from pages.widgets.components import categories_data, grid, mount
 from pages.widgets.readiness import ready_project
 from pages.widgets.session import session
@@ -21,7 +18,7 @@ view = project.view()
 in_address = st.query_params.get("category", "")
 if tab.category is None and in_address.removeprefix("-").isdecimal():
     tab.category = int(in_address)
-shown = None if tab.category is None else view.state.resolve(tab.category)
+shown = None if tab.category is None else view.resolve(tab.category)
 if shown is None or shown not in {*view.categories, *EMPTY}:
     shown = next(iter(view.categories), DISCARDED)
 if in_address != str(shown):
@@ -34,14 +31,14 @@ if tab.split_groups:
     except CuratorError as error:
         split = {"error": str(error)}
 
-ids = np.flatnonzero(view.state.discarded) if shown == DISCARDED else view.state.members(shown)
+ids = view.members(shown)
 mount(
     "heading", categories_data(project, view) | {"shown": shown, "size": len(ids), "split": split}
 )
 grid(
     project,
     view,
-    typical_first(ids, project.embedding(view)),
+    project.find.typical_first(ids),
     name=f"category-{shown}",
     empty=EMPTY.get(shown, "This category is empty. Move images here, or merge it into another."),
     home=shown,

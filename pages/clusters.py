@@ -1,16 +1,13 @@
 """Clusters: every category as a card, to name and merge in place."""
 
-import numpy as np
 import streamlit as st
 
-from ncdcore.curation.decisions import DISCARDED, UNSORTED
-from ncdcore.curation.ordering import mosaic
-from ncdcore.text import counted
+from ncdcore import DISCARDED, UNSORTED
 from pages.widgets import jobs, maps, naming
 from pages.widgets.components import categories_data, mount
 from pages.widgets.navigation import link
 from pages.widgets.readiness import ready_project
-from pages.widgets.text import say
+from pages.widgets.text import counted, say
 
 project = ready_project()
 view, run, job = project.view(), project.current_run(), jobs.training(project)
@@ -39,17 +36,17 @@ say(" ".join([*run.notes[1:], advice]), "muted")
 with st.container(key="naming"):
     naming.status(project)
 
-embedding = project.embedding(view)
-mosaics = {i: mosaic(view.state, i, embedding).tolist() for i in view.categories}
 aside = [
     {"id": i, "label": label, "size": len(ids), "mosaic": ids[:8].tolist()}
     for i, label, ids in (
-        (UNSORTED, "Unsorted", view.state.members(UNSORTED)),
-        (DISCARDED, "Discarded", np.flatnonzero(view.state.discarded)),
+        (UNSORTED, "Unsorted", view.members(UNSORTED)),
+        (DISCARDED, "Discarded", view.members(DISCARDED)),
     )
     if len(ids)
 ]
-mount("cards", categories_data(project, view) | {"mosaics": mosaics, "aside": aside})
+mount(
+    "cards", categories_data(project, view) | {"mosaics": project.find.exemplars(), "aside": aside}
+)
 
 if project.skipped() or project.warnings():
     link("start", "Some files or labels could not be used: see which")

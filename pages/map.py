@@ -2,8 +2,6 @@
 
 import streamlit as st
 
-from ncdcore.curation.ordering import typical_first
-from ncdcore.projection import LAYOUTS
 from pages.widgets import jobs, maps
 from pages.widgets.components import grid
 from pages.widgets.readiness import ready_project
@@ -25,10 +23,10 @@ with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
     )
     layout = st.segmented_control(
         "Layout",
-        list(LAYOUTS),
+        list(project.maps.layouts),
         default="umap",
         required=True,
-        format_func=LAYOUTS.__getitem__,
+        format_func=project.maps.layouts.__getitem__,
         label_visibility="collapsed",
     )
     maps.prepare(project, layout)
@@ -43,7 +41,7 @@ with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
 with st.container(key="mapping"):
     drawing = jobs.progress(job)
     jobs.failure(job)
-positions = project.saved_map(layout)
+positions = project.maps.saved(layout)
 if positions is None:
     if drawing:
         say(
@@ -62,7 +60,7 @@ with right:
     grid(
         project,
         view,
-        typical_first(tab.lasso, project.embedding(view)),
+        project.find.typical_first(tab.lasso),
         name=f"lasso-{tab.lasso_id}",
         empty="Drag a loop around some points to see their images here. Scroll to zoom.",
     )

@@ -5,8 +5,6 @@ from dataclasses import asdict
 import streamlit as st
 from threadpoolctl import ThreadpoolController
 
-from ncdcore.curation.decisions import Kind
-from ncdcore.jobs import Job
 from pages.widgets import jobs, naming, spot_checks
 from pages.widgets.components import categories_data, inline_thumbnails, mount
 from pages.widgets.readiness import ready_project
@@ -22,11 +20,11 @@ project, tab = ready_project(), session()
 view = project.view()
 
 # A refit never changes the question on screen; only a decision does.
-decisions = sum(entry.kind is not Kind.REFIT for entry in project.history())
+decisions = project.review.revision()
 if tab.asked_at != decisions:
     # The products are small, and threads that share one wait for the core that a refit has.
     with _thread_pools().limit(limits=1):
-        tab.question, tab.asked_at = project.next_question(), decisions
+        tab.question, tab.asked_at = project.review.next_question(), decisions
 
 with st.container(horizontal=True, vertical_alignment="center"):
     spot_checks.panel(project, view)
@@ -43,6 +41,10 @@ data = {
 }
 mount("review", categories_data(project, view) | data)
 
-refitting = Job(project.folder, "refit")
-if project.needs_refit() and not refitting.running() and not jobs.training(project).running():
+refitting = project.job("refit")
+if (
+    project.review.needs_refit()
+    and not refitting.running()
+    and not jobs.training(project).running()
+):
     jobs.start(refitting)

@@ -2,9 +2,7 @@
 
 import streamlit as st
 
-from ncdcore.demo import start_demo
-from ncdcore.library import recent_projects
-from ncdcore.relinking import seems_moved
+from ncdcore import recent_projects, start_demo
 from pages.widgets.intake import intake_report
 from pages.widgets.navigation import go, link
 from pages.widgets.new_project import add_images, new_project
@@ -27,9 +25,9 @@ with right:
         with st.container(border=True):
             st.header("Open now")
             say(str(project.folder), "muted")
-            intake_report(project.collection(), "Read" if project.runs() else "Found")
+            intake_report(project.sources.collection(), "Read" if project.runs() else "Found")
             link("clusters", "Go to its clusters")
-            if seems_moved(project.collection()):
+            if project.sources.seem_moved():
                 say(
                     "Some images are no longer where they were. Your decisions are safe.", "warning"
                 )

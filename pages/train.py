@@ -4,13 +4,11 @@ from dataclasses import asdict
 
 import streamlit as st
 
-from ncdcore.curation.changes import flows, moved_images
-from ncdcore.text import counted
 from pages.widgets import jobs, runs
 from pages.widgets.components import grid
 from pages.widgets.readiness import ready_project
 from pages.widgets.settings_form import settings_form
-from pages.widgets.text import say, showing_errors
+from pages.widgets.text import counted, say, showing_errors
 
 project = ready_project()
 view, run, job = project.view(), project.current_run(), jobs.training(project)
@@ -26,7 +24,7 @@ say(
 )
 chosen = None
 with st.expander("Settings"), showing_errors():
-    chosen = settings_form(run.settings, len(view.state.category))
+    chosen = settings_form(run.settings, len(view.category))
 with heading:
     jobs.button("Retrain", job, chosen, type="primary", icon=":material/refresh:")
 
@@ -36,11 +34,11 @@ with st.container():
 
 st.header("What changed" if run.id > 1 else "What was found")
 say(" ".join(run.notes))
-if len(moved := moved_images(view)):
+if (changes := project.changes()).images:
     left, right = st.columns([1, 2], gap="medium")
     headers = {"source": "From", "target": "To", "images": "Images"}
-    left.dataframe([asdict(flow) for flow in flows(view)], column_config=headers)
+    left.dataframe([asdict(flow) for flow in changes.flows], column_config=headers)
     with right:
-        grid(project, view, moved, name=f"moved-{run.id}", empty="")
+        grid(project, view, changes.images, name=f"moved-{run.id}", empty="")
 
 runs.earlier_runs(project, run)

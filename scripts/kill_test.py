@@ -22,8 +22,8 @@ from pathlib import Path
 from PIL import Image
 
 from ncdcore import Project
+from ncdcore.files.locations import ASSETS
 from ncdcore.images.archive import unpack
-from ncdcore.locations import ASSETS
 
 BACKBONE = "timm/resnet18.a1_in1k"  # Quick to load.
 Acknowledge = Callable[[str], object]

@@ -19,8 +19,8 @@ def private_folders(tmp_path_factory):
 @pytest.fixture(scope="session")
 def small_sample(tmp_path_factory):
     """The first 200 images of the demo, in images/, and their labels.csv."""
+    from ncdcore.files.locations import ASSETS
     from ncdcore.images.archive import unpack
-    from ncdcore.locations import ASSETS
 
     folder = tmp_path_factory.mktemp("sample")
     unpack(ASSETS / "demo" / "fashion-sample.zip", folder)
@@ -47,9 +47,9 @@ def discovered(small_sample, tmp_path_factory):
 @pytest.fixture
 def project(discovered, tmp_path):
     """A copy of a project on the real model: five known classes, and new-01 to new-05."""
-    from ncdcore.app_project import AppProject
+    from ncdcore import Project
 
-    with AppProject(shutil.copytree(discovered, tmp_path / "project")) as opened:
+    with Project(shutil.copytree(discovered, tmp_path / "project")) as opened:
         yield opened
 
 

@@ -16,4 +16,5 @@ def test_the_wheel_holds_the_whole_app_inside_the_package(tmp_path):
     ]
     wanted = [path for path in [*app, ROOT / "app.py"] if path.suffix != ".pyc"]
     assert {f"ncdcore/_app/{path.relative_to(ROOT).as_posix()}" for path in wanted} <= names
+    assert "ncdcore/py.typed" in names
     assert {name.split("/")[0] for name in names if ".dist-info" not in name} == {"ncdcore"}

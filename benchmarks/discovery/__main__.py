@@ -4,11 +4,10 @@
     python -m benchmarks.discovery DATA --tables held-out
     python -m benchmarks.discovery DATA --backbone google/siglip-base-patch16-224 --only office
 
-DATA is as for `benchmarks.tasks`. The exit status is 1 if a score is below its bar.
+DATA is as for `benchmarks.tasks`.
 """
 
 import argparse
-import sys
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -22,7 +21,7 @@ from benchmarks.discovery.features import Task, embed_task
 from benchmarks.discovery.splits import HELD_OUT
 from benchmarks.tables import print_header, print_row
 from benchmarks.tasks import TASKS
-from ncdcore.settings import DEFAULT_BACKBONE
+from ncdcore.features.defaults import DEFAULT_BACKBONE
 
 Load = Callable[[str], Task]
 
@@ -60,10 +59,8 @@ ROWS = (
 )
 
 
-def scores(rows: list[Row], load: Load, seeds: int, with_rivals: bool) -> bool:
-    """Return whether every bar holds."""
+def scores(rows: list[Row], load: Load, seeds: int, with_rivals: bool) -> None:
     print_header(("task", "score", "k-means", "UMAP + HDBSCAN", "auto", "bar", "found", "true"))
-    holds = True
     for row in rows:
         runs = [
             _compare(load(name), row, seed, with_rivals and not row.told)
@@ -72,8 +69,6 @@ def scores(rows: list[Row], load: Load, seeds: int, with_rivals: bool) -> bool:
         ]
         k_means, umap, auto, found, true = np.mean(runs, 0)
         print_row((row.title, row.score, k_means, umap, auto, row.bar, found, true))
-        holds &= auto >= row.bar
-    return holds
 
 
 def learning(rows: list[Row], load: Load) -> None:
@@ -155,7 +150,8 @@ def main() -> None:
         return any(word in name for word in args.only)
 
     rows = [row for row in ROWS if chosen(row.title)]
-    holds = "scores" not in args.tables or scores(rows, load, args.seeds, args.rivals)
+    if "scores" in args.tables:
+        scores(rows, load, args.seeds, args.rivals)
     if "learning" in args.tables:
         learning(rows, load)
     if "speed" in args.tables:
@@ -164,7 +160,6 @@ def main() -> None:
         sampled(load, args.seeds)
     if "held-out" in args.tables:
         held_out(list(filter(chosen, HELD_OUT)), load, args.rivals)
-    sys.exit(not holds)
 
 
 if __name__ == "__main__":

@@ -46,21 +46,21 @@ def after_corrections(task: Task, problem: Problem, result: Result) -> tuple[flo
     shown = _as_true_classes(task, result.assignment)
     wrong = pool[shown[pool] != task.truth[pool]]
     corrected = np.random.default_rng(problem.seed).permutation(wrong)[: int(CORRECTED * len(pool))]
-    # A cluster that receives a correction is lasting from then on, and must be numbered so.
-    lasting = np.union1d(np.arange(task.known), task.truth[corrected])
-    order = np.concatenate([lasting, np.setdiff1d(shown, lasting)])
+    # A cluster that receives a correction is persistent from then on, and must be numbered so.
+    persistent = np.union1d(np.arange(task.known), task.truth[corrected])
+    order = np.concatenate([persistent, np.setdiff1d(shown, persistent)])
     number = np.full(order.max() + 1, NONE)
     number[order] = range(len(order))
     labels = problem.labels.copy()
     labels[corrected] = number[task.truth[corrected]]
-    hinted = (labels == NONE) & (shown >= task.known) & np.isin(shown, lasting)
-    hints = np.where(hinted, number[shown], NONE)
+    hinted = (labels == NONE) & (shown >= task.known) & np.isin(shown, persistent)
+    bag_labels = np.where(hinted, number[shown], NONE)
     taught = replace(
         problem,
         labels=labels,
-        lasting=len(lasting),
-        hints=hints,
-        parts=hints,
+        persistent=len(persistent),
+        bag_labels=bag_labels,
+        bags=bag_labels,
         previous=number[shown],
     )
     untouched = labels == NONE

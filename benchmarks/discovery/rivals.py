@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.cluster import HDBSCAN, KMeans
 from sklearn.metrics import pairwise_distances_argmin
 
-from ncdcore.methods.geometry import group_means, unit
 from ncdcore.methods.interface import NONE, Problem
+from ncdcore.numerics.vectors import group_means, unit
 
 NAMING_SHARE = 0.5  # of the share of labelled images overall, that a cluster needs to get a name
 

@@ -21,17 +21,17 @@ from sklearn.cluster import KMeans
 from benchmarks.papers import arguments
 from benchmarks.papers.small_images import PROTOCOLS, Images, load
 from benchmarks.tables import print_header, print_row
+from ncdcore.evaluation.metrics import clustering_accuracy, mixed_scores
 from ncdcore.methods.auxssl.engine import from_random_weights
 from ncdcore.methods.auxssl.options import Options, Variant
 from ncdcore.methods.auxssl.settings import Phase, phases, resolve
 from ncdcore.methods.auxssl.trainer import AuxTrainer
-from ncdcore.methods.geometry import unit
 from ncdcore.methods.interface import NONE, Problem, Workspace
 from ncdcore.methods.training.guidance import Guidance
 from ncdcore.methods.training.hardware import Hardware
 from ncdcore.methods.training.inputs import Framing, PixelInputs
 from ncdcore.methods.training.loop import train
-from ncdcore.metrics import clustering_accuracy, mixed_scores
+from ncdcore.numerics.vectors import unit
 from ncdcore.progress import silent
 
 BASELINE = "labelled-only"

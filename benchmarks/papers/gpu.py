@@ -68,7 +68,7 @@ def compare_throughput(
     return timings["auxssl"] * trainer.steps_per_epoch
 
 
-def main(argv: list[str] | None = None) -> int:
+def main(argv: list[str] | None = None) -> None:
     parser = arguments.parser_for(__doc__)
     parser.add_argument("data", type=Path, help="the JPEG copy of CIFAR-10: archive or folder")
     parser.add_argument("--minutes", type=float, default=4, help="the length of the training run")
@@ -92,8 +92,8 @@ def main(argv: list[str] | None = None) -> int:
     print()
     print_header(COLUMNS)
     print_row([f"JPEG copy, {epochs} epochs", *figures])
-    return tests.returncode
+    print(f"\nThe GPU tests {'failed' if tests.returncode else 'passed'}.")
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -17,15 +17,15 @@ import numpy as np
 from benchmarks.papers import arguments
 from benchmarks.papers.domains import SPLITS, Pair, pairs, read_domains
 from benchmarks.tables import print_header, print_row
+from ncdcore.evaluation.metrics import one_shot_accuracy, score
 from ncdcore.features.backbone import load_backbone
+from ncdcore.features.defaults import DEFAULT_BACKBONE
 from ncdcore.features.device import choose_device
 from ncdcore.features.embed import embed
 from ncdcore.images.pixels import read_pixels
 from ncdcore.methods.interface import NONE, Problem, Workspace
 from ncdcore.methods.registry import find_method
 from ncdcore.methods.selflabel.options import Variant
-from ncdcore.metrics import one_shot_accuracy, score
-from ncdcore.settings import DEFAULT_BACKBONE
 
 PAPER_BACKBONE = "timm/resnet50.tv_in1k"  # torchvision's original ImageNet weights
 RUNS: dict[str, dict[str, Any]] = {

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ncdcore.curation.view import View
-from ncdcore.text import counted
+from ncdcore.files.text import counted
 
 
 @dataclass(frozen=True)
@@ -14,6 +14,12 @@ class Flow:
     source: str
     target: str
     images: int
+
+
+@dataclass(frozen=True)
+class Changes:
+    images: list[int]  # that the current run moved
+    flows: list[Flow]
 
 
 def moved_images(view: View) -> np.ndarray:

@@ -1,11 +1,9 @@
-"""What a person said, and what a run thinks."""
+"""What a person said: the kinds of entry in the log."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
 
-import numpy as np
+from ncdcore.store.log import Entry
 
 UNSORTED = 0  # The category id of an image that is in none.
 DISCARDED = -1  # Stands for a category id where the discarded images are meant.
@@ -28,26 +26,10 @@ class Kind(StrEnum):
     REDO = "redo"
 
 
-def _no_ids() -> np.ndarray:
-    return np.empty(0, np.int32)
-
-
 @dataclass(frozen=True)
-class Decision:
+class Decision(Entry):
     kind: Kind
-    summary: str
-    images: np.ndarray = field(default_factory=_no_ids)
-    targets: np.ndarray = field(default_factory=_no_ids)
-    category: int | None = None
-    name: str | None = None
-    run: int | None = None
-    details: Mapping[str, Any] = field(default_factory=dict)
-    joined: bool = False  # one step with the entry before it, for undo and redo
 
-
-@dataclass(frozen=True)
-class Proposal:
-    """About the first N images: a project may have gained more since."""
-
-    category: np.ndarray  # (N,) category ids
-    confidence: np.ndarray  # (N,)
+    @classmethod
+    def of(cls, entry: Entry) -> "Decision":
+        return cls(**{**vars(entry), "kind": Kind(entry.kind)})

@@ -8,7 +8,7 @@ import numpy as np
 from ncdcore.curation.decisions import UNSORTED, Decision, Kind
 from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
-from ncdcore.text import clean_name, counted
+from ncdcore.files.text import clean_name, counted
 
 NewCategories = Callable[[int], list[int]]  # how many -> their ids
 
@@ -45,7 +45,7 @@ def split(
     leaving = [_ids(view, group) for group in groups[1:]]
     if any((state.category[group] != subject.id).any() for group in leaving):
         raise CuratorError(f"{subject.label} has changed since the preview. Preview it again.")
-    leaving = [free for group in leaving if len(free := group[~state.settled[group]])]
+    leaving = [free for group in leaving if len(free := group[~state.verified[group]])]
     if not leaving:
         raise CuratorError("Nothing would leave: given and confirmed images stay in a split.")
     images = _ids(view, np.concatenate(leaving))

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from ncdcore.curation.decisions import Decision, Kind, Proposal
+from ncdcore.curation.decisions import Decision, Kind
 from ncdcore.curation.state import State
 from ncdcore.curation.tally import Tally, tally
+from ncdcore.store.runs import Proposal
 
 # Any other decision changes the category and standing of its own images alone.
 SWEEPING = (Kind.MERGE, Kind.RUN, Kind.REFIT)

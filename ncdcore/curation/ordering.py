@@ -4,13 +4,14 @@ import numpy as np
 
 from ncdcore.curation.state import Source, State
 from ncdcore.errors import CuratorError
-from ncdcore.methods.geometry import unit
+from ncdcore.numerics.vectors import unit
 
 MOSAIC_SAMPLE = 200  # Enough to rank by, however large the category.
 MOSAIC_REACH = 0.8  # The last fifth holds the strays, which would misrepresent the category.
 
 
 def typical_first(images: np.ndarray, embedding: np.ndarray) -> np.ndarray:
+    """Sort the images by similarity to their mean, the highest first."""
     if not len(images):
         return images
     vectors = embedding[images].astype(np.float32)
@@ -20,24 +21,26 @@ def typical_first(images: np.ndarray, embedding: np.ndarray) -> np.ndarray:
 def propose_split(
     state: State, category: int, embedding: np.ndarray, count: int
 ) -> list[np.ndarray]:
-    """Cut a category into up to `count` groups, each typical first.
+    """Cut a category by k-means into up to `count` groups, each typical first.
 
     The first group is the one that stays: it holds every given and confirmed image.
     """
     from sklearn.cluster import KMeans
 
     members = state.members(category)
-    settled = state.settled[members]
+    verified = state.verified[members]
     vectors = unit(embedding[members].astype(np.float32))
     if count < 2:
         raise CuratorError(f"A split makes 2 or more groups, not {count}.")
-    if settled.all():
+    if verified.all():
         raise CuratorError("All these images are confirmed. Select some and move them instead.")
     if len(np.unique(vectors, axis=0)) < count:
         raise CuratorError(f"There are too few different images here to make {count} groups.")
     groups = KMeans(count, n_init=4, random_state=0).fit_predict(vectors)
-    ranked = sorted(range(count), key=lambda g: (-settled[groups == g].sum(), -(groups == g).sum()))
-    groups[settled] = ranked[0]
+    ranked = sorted(
+        range(count), key=lambda g: (-verified[groups == g].sum(), -(groups == g).sum())
+    )
+    groups[verified] = ranked[0]
     proposed = [typical_first(members[groups == g], embedding) for g in ranked if g in groups]
     if len(proposed) < 2:
         raise CuratorError("Only confirmed images differ here. Select them and move them instead.")
@@ -45,7 +48,7 @@ def propose_split(
 
 
 def mosaic(state: State, category: int, embedding: np.ndarray, count: int = 8) -> np.ndarray:
-    """A fair first look: from the most typical image down to the ordinary ones."""
+    """Pick `count` images, evenly spaced along the most typical four fifths of a category."""
     members = state.members(category)
     found = members[state.source[members] != Source.GIVEN]
     members = found if len(found) >= count else members

@@ -10,9 +10,10 @@ from enum import IntEnum
 
 import numpy as np
 
-from ncdcore.curation.decisions import UNSORTED, Decision, Kind, Proposal
+from ncdcore.curation.decisions import UNSORTED, Decision, Kind
+from ncdcore.store.runs import Proposal
 
-NO_PART = -1
+NO_BAG = -1
 SHIFTED_CONFIDENCE = 0.8  # For images moved unseen with a group, until a run has its own view.
 
 
@@ -37,13 +38,13 @@ class State:
     confidence: np.ndarray  # (N,)
     source: np.ndarray  # (N,) Source
     discarded: np.ndarray  # (N,) bool
-    # The unconfirmed members of a cluster become a part when a decision makes the cluster last.
-    part: np.ndarray  # (N,) an index into `part_owners`, or NO_PART
+    # The unconfirmed members of a cluster become a bag when a decision makes it persistent.
+    bag: np.ndarray  # (N,) an index into `bag_owners`, or NO_BAG
     moved_from: np.ndarray  # (N,) the category that the current run took it from, or -1
     names: dict[int, str]
     known: set[int]
-    lasting: set[int]  # known, or the subject of a decision
-    part_owners: list[int] = field(default_factory=list)
+    persistent: set[int]  # known, or the subject of a decision
+    bag_owners: list[int] = field(default_factory=list)
     merged_into: dict[int, int] = field(default_factory=dict)
     rejections: set[tuple[int, int]] = field(default_factory=set)  # image, category
     run: int | None = None
@@ -58,18 +59,19 @@ class State:
             confidence=labelled.astype(np.float32),
             source=np.where(labelled, Source.GIVEN, Source.PREDICTED).astype(np.int8),
             discarded=np.zeros(len(given), bool),
-            part=np.full(len(given), NO_PART, np.int32),
+            bag=np.full(len(given), NO_BAG, np.int32),
             moved_from=np.full(len(given), -1, np.int32),
             names=dict(names),
             known=set(names),
-            lasting=set(names),
+            persistent=set(names),
         )
 
     def copy(self) -> "State":
         return State(*(copy(getattr(self, each.name)) for each in fields(self)))
 
     @property
-    def settled(self) -> np.ndarray:
+    def verified(self) -> np.ndarray:
+        """(N,) whether the label was given or confirmed by a person."""
         return self.source != Source.PREDICTED
 
     def members(self, category: int) -> np.ndarray:
@@ -88,23 +90,23 @@ class State:
         named = np.isin(self.category, list(self.names)) & ~self.discarded
         return np.where(named, self.category, UNSORTED)
 
-    def part_categories(self, images: np.ndarray | slice = slice(None)) -> np.ndarray:
-        """The category of each image's part, or UNSORTED."""
-        return np.array([*self.part_owners, UNSORTED], np.int32)[self.part[images]]
+    def bag_categories(self, images: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """The category of each image's bag, or UNSORTED."""
+        return np.array([*self.bag_owners, UNSORTED], np.int32)[self.bag[images]]
 
     def apply(self, decision: Decision, proposal_of: Callable[[Decision], Proposal]) -> None:
         images, targets, category = decision.images, decision.targets, decision.category or UNSORTED
         match decision.kind:
             case Kind.NAME:
-                self._make_lasting(category)
+                self._make_persistent(category)
             case Kind.MERGE:
                 self._merge(targets.tolist(), category)
             case Kind.SPLIT:
                 self._split(category, images, targets)
             case Kind.SHIFT:
-                self._make_lasting(category)
+                self._make_persistent(category)
                 self._place(images, category, SHIFTED_CONFIDENCE)
-                self._new_part(images, category)
+                self._new_bag(images, category)
             case Kind.CONFIRM:
                 self._confirm(images, targets)
             case Kind.REJECT:
@@ -127,22 +129,22 @@ class State:
         if decision.name is not None:
             self.names[category] = decision.name
 
-    def _new_part(self, images: np.ndarray, owner: int) -> None:
-        self.part[images] = len(self.part_owners)
-        self.part_owners.append(owner)
-        self.lasting.add(owner)
+    def _new_bag(self, images: np.ndarray, owner: int) -> None:
+        self.bag[images] = len(self.bag_owners)
+        self.bag_owners.append(owner)
+        self.persistent.add(owner)
 
     def _pin(self, category: int) -> None:
-        """Put the category's loose members in a part."""
-        loose = (self.category == category) & ~self.settled & (self.part_categories() != category)
-        self._new_part(np.flatnonzero(loose), category)
+        """Put the category's unconfirmed members in a bag, unless they are in one of its own."""
+        loose = (self.category == category) & ~self.verified & (self.bag_categories() != category)
+        self._new_bag(np.flatnonzero(loose), category)
 
-    def _make_lasting(self, *categories: int) -> None:
-        for category in sorted(set(categories) - self.lasting):
+    def _make_persistent(self, *categories: int) -> None:
+        for category in sorted(set(categories) - self.persistent):
             self._pin(category)
 
     def _merge(self, sources: list[int], target: int) -> None:
-        self._make_lasting(target)
+        self._make_persistent(target)
         for source in sources:
             self._pin(source)
             self.category[self.category == source] = target
@@ -150,10 +152,10 @@ class State:
                 self.names.setdefault(target, self.names.pop(source))
             if source in self.known:
                 self.known = self.known - {source} | {target}
-            self.lasting.remove(source)
+            self.persistent.remove(source)
         self.merged_into |= dict.fromkeys(sources, target)
         self.merged_into = {old: self.resolve(new) for old, new in self.merged_into.items()}
-        self.part_owners = [self.resolve(owner) for owner in self.part_owners]
+        self.bag_owners = [self.resolve(owner) for owner in self.bag_owners]
         self.rejections = {(image, self.resolve(c)) for image, c in self.rejections}
         # The later word counts: an image in the merged category is no longer barred from it.
         self.rejections = {(i, c) for i, c in self.rejections if self.category[i] != c}
@@ -161,11 +163,11 @@ class State:
     def _split(self, category: int, images: np.ndarray, targets: np.ndarray) -> None:
         self.category[images] = targets
         for target in np.unique(targets).tolist():
-            self._new_part(images[targets == target], target)
+            self._new_bag(images[targets == target], target)
         self._pin(category)
 
     def _confirm(self, images: np.ndarray, targets: np.ndarray) -> None:
-        self._make_lasting(*targets.tolist())
+        self._make_persistent(*targets.tolist())
         stays_given = (self.source[images] == Source.GIVEN) & (self.category[images] == targets)
         self.source[images] = np.where(stays_given, Source.GIVEN, Source.CONFIRMED)
         self.discarded[images] = False
@@ -173,22 +175,22 @@ class State:
         self.rejections -= set(zip(images.tolist(), targets.tolist(), strict=True))
 
     def _reject(self, images: np.ndarray, targets: np.ndarray) -> None:
-        self._make_lasting(*targets.tolist())
+        self._make_persistent(*targets.tolist())
         self.rejections |= set(zip(images.tolist(), targets.tolist(), strict=True))
         leaving = images[self.category[images] == targets]
         self.source[leaving] = Source.PREDICTED
         self._place(leaving, UNSORTED, confidence=0)
-        self.part[images[self.part_categories(images) == targets]] = NO_PART
+        self.bag[images[self.bag_categories(images) == targets]] = NO_BAG
 
     def _place(self, images: np.ndarray, category: np.ndarray | int, confidence: float) -> None:
         self.category[images] = category
         self.confidence[images] = confidence
-        self.part[images] = NO_PART
+        self.bag[images] = NO_BAG
 
     def _adopt(self, proposal: Proposal, kept: np.ndarray) -> None:
         proposed = self.resolve_all(proposal.category)
         barred = [i for i, c in self.rejections if i < len(proposed) and proposed[i] == c]
-        stays = self.settled
+        stays = self.verified
         stays[kept] = stays[barred] = True
         follows = np.flatnonzero(~stays[: len(proposed)])
         self.category[follows] = proposed[follows]

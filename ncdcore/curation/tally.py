@@ -12,7 +12,7 @@ DOUBTFUL_BELOW = 0.5  # More likely wrong than right.
 
 class Standing(IntEnum):
     LIKELY = 0
-    SETTLED = 1  # given or confirmed
+    VERIFIED = 1  # given or confirmed
     DOUBTFUL = 2
 
 
@@ -24,7 +24,7 @@ def tally(state: State, images: np.ndarray | slice = slice(None)) -> Tally:
     guessed = np.where(
         state.confidence[images] < DOUBTFUL_BELOW, Standing.DOUBTFUL, Standing.LIKELY
     )
-    standing = np.where(state.source[images] == Source.PREDICTED, guessed, Standing.SETTLED)
+    standing = np.where(state.source[images] == Source.PREDICTED, guessed, Standing.VERIFIED)
     cells = len(Standing) * state.category[images] + standing
     counts = np.bincount(cells[~state.discarded[images]]).tolist()
     return Counter({divmod(cell, len(Standing)): n for cell, n in enumerate(counts) if n})

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from ncdcore.curation.decisions import UNSORTED
+import numpy as np
+
+from ncdcore.curation.decisions import DISCARDED, UNSORTED
 from ncdcore.curation.state import State
 from ncdcore.curation.tally import Standing, Tally
 from ncdcore.errors import CuratorError
@@ -36,6 +38,8 @@ def category_colour(category: int) -> str:
 
 @dataclass(frozen=True)
 class View:
+    """The arrays have a row for each image id, and must not be changed. `state` is internal."""
+
     state: State
     counts: Tally
     placeholders: Mapping[int, str]
@@ -45,6 +49,41 @@ class View:
     @property
     def undoable(self) -> str | None:
         return self.steps[-1] if self.steps else None
+
+    @property
+    def category(self) -> np.ndarray:
+        return self.state.category
+
+    @property
+    def confidence(self) -> np.ndarray:
+        return self.state.confidence
+
+    @property
+    def source(self) -> np.ndarray:
+        """0 for a predicted label, 1 for a confirmed one, 2 for a given one."""
+        return self.state.source
+
+    @property
+    def verified(self) -> np.ndarray:
+        return self.state.verified
+
+    @property
+    def discarded(self) -> np.ndarray:
+        return self.state.discarded
+
+    @property
+    def run(self) -> int | None:
+        return self.state.run
+
+    def members(self, category: int) -> np.ndarray:
+        """The image ids of a category, of UNSORTED or of DISCARDED."""
+        if category == DISCARDED:
+            return np.flatnonzero(self.discarded)
+        return self.state.members(category)
+
+    def resolve(self, category: int) -> int:
+        """The id of the category that this one is now, after any merges."""
+        return self.state.resolve(category)
 
     @cached_property
     def categories(self) -> dict[int, Category]:
@@ -59,7 +98,7 @@ class View:
                 origin="known" if i in state.known else "new",
                 colour=category_colour(i),
                 size=size[i],
-                confirmed=self.counts[i, Standing.SETTLED],
+                confirmed=self.counts[i, Standing.VERIFIED],
                 doubtful=self.counts[i, Standing.DOUBTFUL],
             )
             for i in sorted(self.placeholders, key=lambda i: (i in state.known, i))

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from ncdcore.curation.accuracy import Accuracy
 from ncdcore.errors import CuratorError
 from ncdcore.export.rows import Row
-from ncdcore.review.spot_check import Accuracy
 
 
 @dataclass(frozen=True)

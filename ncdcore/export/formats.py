@@ -21,6 +21,10 @@ class Format:
     write: Callable[[Dataset, Path, Report], int] | None = None
     val: float = 0  # the share that is held out unless another is given
 
+    @property
+    def can_split(self) -> bool:
+        return self.write is not None
+
 
 FORMATS = {
     "csv": Format(

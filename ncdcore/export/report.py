@@ -10,13 +10,13 @@ from pathlib import Path
 import jinja2
 import numpy as np
 
-from ncdcore.atomic import replacing
 from ncdcore.curation.ordering import mosaic
 from ncdcore.curation.view import View
 from ncdcore.errors import UnreadableImageError
 from ncdcore.export.dataset import Dataset
-from ncdcore.export.ownership import MARK, require_free
 from ncdcore.export.rows import Row
+from ncdcore.files.atomic import replacing
+from ncdcore.files.ownership import MARK, require_free
 from ncdcore.images.files import ImageFile
 from ncdcore.images.thumbnails import thumbnail
 from ncdcore.store.runs import Run

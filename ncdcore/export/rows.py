@@ -38,7 +38,7 @@ class Selection:
         state = view.state
         chosen = ~state.discarded & (state.confidence >= np.float32(self.min_confidence))
         if self.confirmed_only:
-            chosen &= state.settled
+            chosen &= state.verified
         if self.named_only:
             chosen &= np.isin(state.category, list(state.names))
         return np.flatnonzero(chosen)

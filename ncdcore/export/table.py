@@ -5,12 +5,12 @@ import io
 from collections.abc import Sequence
 from pathlib import Path
 
-from ncdcore.atomic import replacing
 from ncdcore.export.dataset import Dataset
-from ncdcore.export.ownership import MARK, require_free
 from ncdcore.export.rows import Row
+from ncdcore.files.atomic import replacing
+from ncdcore.files.ownership import MARK, require_free
+from ncdcore.files.text import guard_cell
 from ncdcore.progress import Report
-from ncdcore.text import guard_cell
 
 COLUMNS = ("path", "label", "origin", "source", "confidence", "root")
 

@@ -7,17 +7,17 @@ from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from ncdcore.atomic import draft_path
 from ncdcore.errors import CuratorError, UnreadableImageError
 from ncdcore.export.dataset import Dataset
-from ncdcore.export.names import FolderNames
-from ncdcore.export.ownership import MARK
 from ncdcore.export.rows import Row
 from ncdcore.export.table import Record, csv_bytes, record
+from ncdcore.files.atomic import draft_path
+from ncdcore.files.names import FolderNames
+from ncdcore.files.ownership import MARK
+from ncdcore.files.text import guard_cell
 from ncdcore.images.decode import is_plain, load_image
 from ncdcore.images.files import ImageFile
 from ncdcore.progress import Progress, Report
-from ncdcore.text import guard_cell
 
 MANIFEST, ABOUT = "manifest.csv", "export.json"
 LOADABLE = frozenset({".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"})

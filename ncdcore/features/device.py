@@ -3,8 +3,8 @@
 import torch
 
 from ncdcore.errors import CuratorError
+from ncdcore.features.defaults import DEFAULT_BACKBONE
 from ncdcore.features.int8 import has_fast_int8
-from ncdcore.settings import DEFAULT_BACKBONE
 
 
 def choose_device(name: str = "auto") -> torch.device:

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import torch
 
-from ncdcore.cache import BlobCache
 from ncdcore.features.device import embedding_precision
+from ncdcore.files.cache import BlobCache
 from ncdcore.images.decode import PREPROCESSING
 from ncdcore.images.files import ImageFile, content_hash
 from ncdcore.images.thumbnails import thumbnail_cache
@@ -42,7 +42,7 @@ def embed(
     """
     dtype = getattr(torch, precision) if precision else None
     if ray:
-        from ncdcore.features.cluster import connected
+        from ncdcore.features.ray_cluster import connected
 
         with connected(ray) as cluster:
             return _through_cache(

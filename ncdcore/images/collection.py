@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ncdcore.errors import CuratorError, UnreadableImageError
+from ncdcore.files.text import clean_name, counted
 from ncdcore.images.decode import load_image
 from ncdcore.images.matching import match_table
 from ncdcore.images.scan import Skipped, scan
-from ncdcore.text import clean_name, counted
 
 
 @dataclass(frozen=True)

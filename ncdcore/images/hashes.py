@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ncdcore.cache import BlobCache
+from ncdcore.files.cache import BlobCache
 from ncdcore.images.files import content_hash
 
 CHUNK = 2000  # files for each transaction of the cache

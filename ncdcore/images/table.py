@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from ncdcore.errors import CuratorError
-from ncdcore.text import clean_name, unguard_cell
+from ncdcore.files.text import clean_name, unguard_cell
 
 PATH_HEADERS = ("path", "file", "filename", "filepath", "image", "imagepath", "imagename")
 LABEL_HEADERS = ("label", "class", "category", "classname")

@@ -4,7 +4,7 @@ import io
 
 from PIL import Image
 
-from ncdcore.cache import BlobCache
+from ncdcore.files.cache import BlobCache
 from ncdcore.images.decode import load_image
 from ncdcore.images.files import ImageFile
 

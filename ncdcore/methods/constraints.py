@@ -7,18 +7,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from ncdcore.methods.geometry import group_means, unit
 from ncdcore.methods.interface import NONE, Problem, Result
+from ncdcore.numerics.vectors import group_means, unit
 
 # Retraining may correct a named, merged or split cluster, but not take most of it away.
 HELD_SHARE = 0.5
 
 
-def honour(problem: Problem, result: Result) -> Result:
-    """Return the result with labels, parts, rejections and `only_new` all holding."""
+def enforce(problem: Problem, result: Result) -> Result:
+    """Return the result with labels, bags, rejections and `only_new` all holding."""
     assignment = np.where(problem.labels != NONE, problem.labels, result.assignment)
-    _fold_parts_back(problem, assignment)
-    _hold_parts(problem, assignment, result.embedding)
+    _fold_bags_back(problem, assignment)
+    _hold_bags(problem, assignment, result.embedding)
     _move_ruled_out(problem, assignment, result.embedding)
     # The method's confidence was in another class, and bounds what is left for this one.
     left = np.minimum(result.confidence, 1 - result.confidence)
@@ -28,24 +28,26 @@ def honour(problem: Problem, result: Result) -> Result:
     )
 
 
-def _fold_parts_back(problem: Problem, assignment: np.ndarray) -> None:
-    """A free cluster that is most of a part, and mostly that class, would undo a decision."""
-    part_sizes = np.bincount(problem.parts[problem.parts != NONE])
-    for cluster in np.unique(assignment[(assignment >= problem.lasting) & (problem.parts != NONE)]):
+def _fold_bags_back(problem: Problem, assignment: np.ndarray) -> None:
+    """Merge into its class any free cluster that took most of a bag, and is mostly such images."""
+    bag_sizes = np.bincount(problem.bags[problem.bags != NONE])
+    for cluster in np.unique(
+        assignment[(assignment >= problem.persistent) & (problem.bags != NONE)]
+    ):
         members = np.flatnonzero(assignment == cluster)
-        hinted = members[problem.parts[members] != NONE]
-        owner = np.bincount(problem.hints[hinted]).argmax()
-        owned = hinted[problem.hints[hinted] == owner]
-        taken = np.bincount(problem.parts[owned], minlength=len(part_sizes))
-        if 2 * len(owned) > len(members) and (taken > HELD_SHARE * part_sizes).any():
+        bagged = members[problem.bags[members] != NONE]
+        owner = np.bincount(problem.bag_labels[bagged]).argmax()
+        owned = bagged[problem.bag_labels[bagged] == owner]
+        taken = np.bincount(problem.bags[owned], minlength=len(bag_sizes))
+        if 2 * len(owned) > len(members) and (taken > HELD_SHARE * bag_sizes).any():
             assignment[members] = owner
 
 
-def _hold_parts(problem: Problem, assignment: np.ndarray, embedding: np.ndarray) -> None:
-    """Give a part that has lost too much its most typical strays back."""
-    for part in np.unique(problem.parts[problem.parts != NONE]):
-        members = np.flatnonzero(problem.parts == part)
-        owner = problem.hints[members[0]]
+def _hold_bags(problem: Problem, assignment: np.ndarray, embedding: np.ndarray) -> None:
+    """Where a class has lost most of a bag, return the members nearest to the bag's mean."""
+    for bag in np.unique(problem.bags[problem.bags != NONE]):
+        members = np.flatnonzero(problem.bags == bag)
+        owner = problem.bag_labels[members[0]]
         strays = members[assignment[members] != owner]
         excess = len(strays) - int((1 - HELD_SHARE) * len(members))
         if excess > 0:
@@ -58,7 +60,7 @@ def _move_ruled_out(problem: Problem, assignment: np.ndarray, embedding: np.ndar
     images, classes = problem.rejections.T
     wrong, surely_new = problem.misplaced(assignment), problem.surely_new
     assignment[wrong] = NONE
-    count = max(assignment.max() + 1, problem.lasting, 1)
+    count = max(assignment.max() + 1, problem.persistent, 1)
     centres = unit(group_means(embedding, assignment, count))
     empty = np.bincount(assignment[assignment != NONE], minlength=count) == 0
     for image in np.flatnonzero(wrong):

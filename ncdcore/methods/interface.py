@@ -19,29 +19,29 @@ NONE = -1
 class Problem:
     """N images and all that is known about them.
 
-    Classes are numbered: first the `known` ones, which came with the labels; up to `lasting`, new
-    ones that the curator has made a decision about; from there on, clusters that may change.
+    Classes are numbered: first the `known` ones, which came with the labels; up to `persistent`,
+    new ones that the curator has made a decision about; from there on, clusters that may change.
     """
 
     features: np.ndarray  # (N, D) float32 from the frozen backbone, not normalised
     labels: np.ndarray  # (N,) the certain class, given or confirmed, or NONE
     given: np.ndarray  # (N,) bool: labelled from the start, perhaps with another camera
     known: int
-    lasting: int
-    # A part is the unconfirmed content of a cluster when it was named, merged or split. Most of it
-    # belongs to the hinted class, some may not. A merged class has several parts, maybe far apart.
-    hints: np.ndarray  # (N,) a lasting class, or NONE
-    parts: np.ndarray  # (N,) the number of the part, or NONE; set exactly where `hints` is
-    rejections: np.ndarray  # (R, 2) pairs of an image and a lasting class that it is not
+    persistent: int
+    # A bag is the unconfirmed content of a cluster when it was named, merged or split. Most of it
+    # belongs to the bag's label, some may not. A merged class has several bags, maybe far apart.
+    bag_labels: np.ndarray  # (N,) a persistent class, or NONE
+    bags: np.ndarray  # (N,) the number of the bag, or NONE; set exactly where `bag_labels` is
+    rejections: np.ndarray  # (R, 2) pairs of an image and a persistent class that it is not
     previous: np.ndarray | None = None  # (N,) what the curator sees now; NONE where rejected
-    new_classes: int | None = None  # all classes beyond the known, the lasting ones included
+    new_classes: int | None = None  # all classes beyond the known, the persistent ones included
     only_new: bool = False  # no image without a label is of a known class
     seed: int = 0
 
     @property
     def surely_new(self) -> np.ndarray:
         """(N,) barred from the known classes by `only_new`, unless the curator put it in one."""
-        put_in_known = (self.hints != NONE) & (self.hints < self.known)
+        put_in_known = (self.bag_labels != NONE) & (self.bag_labels < self.known)
         return self.only_new & (self.labels == NONE) & ~put_in_known
 
     def ruled_out(self, classes: int) -> np.ndarray:
@@ -74,9 +74,9 @@ class Problem:
             labels=labels,
             given=labels != NONE,
             known=known,
-            lasting=known,
-            hints=np.full(len(labels), NONE),
-            parts=np.full(len(labels), NONE),
+            persistent=known,
+            bag_labels=np.full(len(labels), NONE),
+            bags=np.full(len(labels), NONE),
             rejections=np.empty((0, 2), int),
             new_classes=new_classes,
             only_new=only_new,

@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import Any
 
 from ncdcore.errors import CuratorError
-from ncdcore.methods.constraints import honour
+from ncdcore.methods.constraints import enforce
 from ncdcore.methods.interface import Problem, Result, Workspace
 
 
@@ -26,7 +26,7 @@ class Method:
 
     def fit(self, problem: Problem, options: Mapping[str, Any], workspace: Workspace) -> Result:
         engine = import_module(f"ncdcore.methods.{self.name}.engine")
-        return honour(problem, engine.fit(problem, self.options_type(**options), workspace))
+        return enforce(problem, engine.fit(problem, self.options_type(**options), workspace))
 
     def estimate_seconds(self, images: int, options: Mapping[str, Any], device: str) -> float:
         """How long a method that trains would take here."""

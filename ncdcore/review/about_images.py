@@ -31,7 +31,7 @@ def doubtful(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
 
 
 def _varied(vectors: np.ndarray, doubt: np.ndarray) -> list[int]:
-    """Pick images that are in doubt themselves and cover most doubt, since an answer spreads."""
+    """Greedy facility location, weighted by doubt: an answer also corrects similar images."""
     alike, covered = (vectors @ vectors.T).clip(0, 1) ** 2, np.zeros(len(doubt))
     picked: list[int] = []
     while len(picked) < min(PAGE, len(doubt)):

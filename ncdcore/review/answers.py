@@ -10,9 +10,9 @@ from ncdcore.curation.decisions import DISCARDED, Decision, Kind
 from ncdcore.curation.edits import NewCategories
 from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
+from ncdcore.files.text import clean_name, counted
 from ncdcore.review import growing
 from ncdcore.review.questions import Answer, Ask, Question, Response
-from ncdcore.text import clean_name, counted
 
 WITHOUT_EFFECT = {
     Response.SKIP: "Skipped a question",
@@ -74,7 +74,7 @@ def _effects(
         case Ask.GROW, Response.YES:
             yield from _judge_each(view, shown, [category] * len(shown), answer, create)
             if growing.passed(answer.response, len(answer.wrong)):
-                unseen = growing.vouched_for(question)
+                unseen = growing.unseen_pages(question)
                 yield from _shift(view, unseen, edits.move(view, shown, category, create))
         case Ask.DOUBTFUL | Ask.CHECK, Response.YES:
             seen_in = [choices[0] for choices in question.choices]
@@ -112,9 +112,9 @@ def _judge_each(
 
 
 def _shift(view: View, images: list[int], moved: Decision) -> Iterator[Decision]:
-    """Let images that were not shown follow those that were, unless something speaks against it."""
+    """Move the unseen images too, unconfirmed, except verified, discarded or rejected ones."""
     state, shown = view.state, set(moved.images.tolist())
-    fixed = state.settled | state.discarded
+    fixed = state.verified | state.discarded
     unseen = [
         image
         for image in images

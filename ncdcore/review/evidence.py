@@ -7,7 +7,7 @@ import numpy as np
 from ncdcore.curation.decisions import UNSORTED
 from ncdcore.curation.state import Source
 from ncdcore.curation.view import View
-from ncdcore.methods.geometry import group_means, unit
+from ncdcore.numerics.vectors import group_means, unit
 
 ALTERNATIVES = 3  # With the proposal, as many as can be read under a thumbnail.
 SHARPNESS = 20.0  # Turns differences of cosine similarity into odds between the alternatives.
@@ -17,7 +17,7 @@ class Evidence:
     def __init__(self, view: View, vectors: np.ndarray) -> None:
         self.view, self.state, self.vectors = view, view.state, vectors
         self.ids = np.array([c.id for c in view.categories.values() if c.size], int)
-        self.open = ~self.state.settled & ~self.state.discarded  # images that may be asked about
+        self.open = ~self.state.verified & ~self.state.discarded  # images that may be asked about
         self._column = np.full(len(view.placeholders) + 1, -1)
         self._column[self.ids] = range(len(self.ids))
         self.columns = np.where(self.state.discarded, -1, self._column[self.state.category])
@@ -27,7 +27,7 @@ class Evidence:
 
     @cached_property
     def centres(self) -> np.ndarray:
-        """(C, d) the middle of each category."""
+        """(C, d) the mean of each category, of unit length."""
         return unit(group_means(self.vectors, self.columns, len(self.ids)))
 
     @cached_property

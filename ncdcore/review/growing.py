@@ -22,7 +22,7 @@ def passed(response: str, wrong: int) -> bool:
     return response == Response.YES and wrong <= WRONG_ALLOWED
 
 
-def vouched_for(question: Question) -> list[int]:
+def unseen_pages(question: Question) -> list[int]:
     """The pages between the last good one and this one."""
     page, good, _ = question.search
     return question.affected[(good + 1) * PAGE : page * PAGE]

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ncdcore.review import about_clusters, about_images, about_parts, growing, spot_check
+from ncdcore.numerics.two_means import halve
+from ncdcore.review import about_clusters, about_images, about_subclusters, growing, spot_check
 from ncdcore.review.evidence import Evidence
-from ncdcore.review.halving import halve
 from ncdcore.review.memory import Memory
 from ncdcore.review.questions import Ask, Candidate, Question, Response
 
@@ -29,7 +29,7 @@ def _candidates(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
         yield from unnamed
         return
     yield from about_clusters.same(evidence, memory)
-    yield from about_parts.candidates(evidence, memory)
+    yield from about_subclusters.candidates(evidence, memory)
     yield from about_images.doubtful(evidence, memory)
     yield from growing.candidates(evidence, memory)
 
@@ -44,4 +44,4 @@ def _take_apart(evidence: Evidence) -> Question | None:
     if last.details["kind"] != Ask.IDENTIFY or len(members) < 2:
         return None
     halves = halve(members, evidence.vectors)
-    return about_parts.split(evidence, last.category or 0, halves) if halves else None
+    return about_subclusters.split(evidence, last.category or 0, halves) if halves else None

@@ -1,36 +1,16 @@
 """Measure the dataset's accuracy on a random sample."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
 
 import numpy as np
 
+from ncdcore.curation.accuracy import CONFIDENCE, Accuracy
 from ncdcore.curation.decisions import UNSORTED, Decision, Kind
 from ncdcore.curation.state import State
 from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
+from ncdcore.files.text import counted
 from ncdcore.review.questions import Ask, Response
-from ncdcore.text import counted
-
-CONFIDENCE = 0.95
-
-
-@dataclass(frozen=True)
-class Accuracy:
-    """The share of right labels among the images in named categories, given ones included."""
-
-    estimate: float
-    low: float
-    high: float
-    sampled: int
-    changed_since: int  # labels that have changed after the check; the interval allows for them
-
-    def __str__(self) -> str:
-        return (
-            f"{self.estimate:.1%} of the labels are right "
-            f"({CONFIDENCE:.0%} interval {self.low:.1%} to {self.high:.1%}), "
-            f"by a spot check of {counted(self.sampled, 'image')}"
-        )
 
 
 def begin(view: View, size: int, rng: np.random.Generator) -> Decision:
@@ -66,8 +46,8 @@ def accuracy(state: State) -> Accuracy | None:
     low, high = exact_interval(right, len(sample), population)
     # A later change may have gone either way, but an image seen to be wrong cannot get worse.
     changed = then != now
-    fixed = int((changed & state.settled & (now != UNSORTED))[wrong].sum())
-    changed[wrong] &= ~state.settled[wrong]
+    fixed = int((changed & state.verified & (now != UNSORTED))[wrong].sum())
+    changed[wrong] &= ~state.verified[wrong]
     lost = changed & (then != UNSORTED)
     lost[wrong] = False
     low, high = low + fixed - lost.sum(), high + fixed + (changed & (now != UNSORTED)).sum()

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ncdcore.atomic import replacing
 from ncdcore.errors import CuratorError
+from ncdcore.files.atomic import replacing
 
 
 def save_array(path: Path, array: np.ndarray) -> None:

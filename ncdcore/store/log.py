@@ -1,38 +1,57 @@
-"""The append-only log of decisions."""
+"""The append-only log. What an entry means is the business of `ncdcore.curation`."""
 
 import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from typing import Any
 
 import numpy as np
 
-from ncdcore.curation.decisions import Decision, Kind
 from ncdcore.store.database import Database
 
 _IDS = np.dtype("<i4")
 
 
-def has_decision(db: Database, decision_id: str) -> bool:
-    return bool(db.execute("SELECT 1 FROM log WHERE id = ?", decision_id))
+def _no_ids() -> np.ndarray:
+    return np.empty(0, np.int32)
 
 
-def append_decision(db: Database, decision_id: str, decision: Decision) -> None:
+@dataclass(frozen=True)
+class Entry:
+    kind: str
+    summary: str
+    images: np.ndarray = field(default_factory=_no_ids)
+    targets: np.ndarray = field(default_factory=_no_ids)
+    category: int | None = None
+    name: str | None = None
+    run: int | None = None
+    details: Mapping[str, Any] = field(default_factory=dict)
+    joined: bool = False  # one step with the entry before it, for undo and redo
+
+
+def has_entry(db: Database, entry_id: str) -> bool:
+    return bool(db.execute("SELECT 1 FROM log WHERE id = ?", entry_id))
+
+
+def append_entry(db: Database, entry_id: str, entry: Entry) -> None:
     db.execute(
         "INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        decision_id,
+        entry_id,
         datetime.now(UTC).isoformat(timespec="seconds"),
-        decision.kind.value,
-        decision.summary,
-        decision.images.astype(_IDS).tobytes(),
-        decision.targets.astype(_IDS).tobytes(),
-        decision.category,
-        decision.name,
-        decision.run,
-        json.dumps(decision.details),
-        decision.joined,
+        str(entry.kind),
+        entry.summary,
+        entry.images.astype(_IDS).tobytes(),
+        entry.targets.astype(_IDS).tobytes(),
+        entry.category,
+        entry.name,
+        entry.run,
+        json.dumps(entry.details),
+        entry.joined,
     )
 
 
-def read_decisions(db: Database, after: int) -> list[Decision]:
+def read_entries(db: Database, after: int) -> list[Entry]:
     """Return the entries that follow the first `after`."""
     rows = db.execute(
         "SELECT kind, summary, images, targets, category, name, run, details, joined FROM log "
@@ -40,8 +59,8 @@ def read_decisions(db: Database, after: int) -> list[Decision]:
         after,
     )
     return [
-        Decision(
-            Kind(kind),
+        Entry(
+            kind,
             text,
             _ids(images),
             _ids(targets),

@@ -2,16 +2,24 @@
 
 import json
 import uuid
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from ncdcore.curation.decisions import Proposal
-from ncdcore.methods.interface import Result
-from ncdcore.settings import Settings
 from ncdcore.store.arrays import load_array, save_array
 from ncdcore.store.database import Database
+from ncdcore.store.settings import Settings
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """About the first N images: a project may have gained more since."""
+
+    category: np.ndarray  # (N,) category ids
+    confidence: np.ndarray  # (N,)
 
 
 @dataclass(frozen=True)
@@ -42,8 +50,8 @@ class Run:
         return load_array(self.folder / "embedding.npy")
 
 
-def write_result(project: Path, result: Result, rows: np.ndarray, images: int) -> Path:
-    """Save a result for `rows` of the project's images. It counts once `add_run` names it."""
+def write_arrays(project: Path, arrays: Mapping[str, Any], rows: np.ndarray, images: int) -> Path:
+    """Save a run's arrays for `rows` of the project's images. It counts once `add_run` names it."""
     folder = project / "runs" / uuid.uuid4().hex[:12]
     for name, dtype, missing in (
         ("assignment", np.int32, -1),
@@ -51,7 +59,7 @@ def write_result(project: Path, result: Result, rows: np.ndarray, images: int) -
         ("novelty", np.float32, 0),
         ("embedding", np.float16, 0),
     ):
-        values = getattr(result, name)
+        values = arrays[name]
         whole = np.full((images, *values.shape[1:]), missing, dtype)
         whole[rows] = values
         save_array(folder / f"{name}.npy", whole)

@@ -7,13 +7,9 @@ slow rerun. An action's id is also its decision's id, so none is made twice.
 import uuid
 from typing import Any
 
-import numpy as np
 from pydantic import TypeAdapter
 
-from ncdcore.app_project import AppProject
-from ncdcore.errors import CuratorError
-from ncdcore.projection import inside_polygon
-from ncdcore.review.questions import Answer, Question
+from ncdcore import Answer, CuratorError, Project, Question
 from pages.widgets.session import Session
 
 ON_CATEGORIES = ("name", "merge", "split")
@@ -38,7 +34,7 @@ def deliver(tab: Session, outbox: dict[str, Any] | None) -> None:
 
 
 def _perform(
-    tab: Session, project: AppProject, action_id: str, kind: str, details: dict[str, Any]
+    tab: Session, project: Project, action_id: str, kind: str, details: dict[str, Any]
 ) -> None:
     if kind in DECISIONS:
         tab.split_groups = 0
@@ -48,14 +44,13 @@ def _perform(
             _QUESTION.validate_python(details["question"]),
             _ANSWER.validate_python(details["answer"]),
         )
-        tab.say(project.answer(question, answer, decision_id=action_id))
+        tab.say(project.review.answer(question, answer, decision_id=action_id))
     elif kind == "like":
         tab.like, tab.destination = details["image"], "find"
     elif kind == "open":
         tab.category, tab.split_groups, tab.destination = details["category"], 0, "cluster"
     elif kind == "preview":
         tab.split_groups = details["groups"]
-    elif kind == "lasso" and (positions := project.saved_map(details["layout"])) is not None:
-        inside = inside_polygon(positions, np.array(details["polygon"], float).reshape(-1, 2))
-        tab.lasso = np.flatnonzero(inside & ~project.view().state.discarded)
+    elif kind == "lasso":
+        tab.lasso = project.maps.inside(details["polygon"], details["layout"])
         tab.lasso_id = uuid.uuid4().hex

@@ -2,23 +2,20 @@
 
 from collections.abc import Callable
 
-import numpy as np
 import streamlit as st
 
-from ncdcore.app_project import AppProject
-from ncdcore.curation import quality
-from ncdcore.curation.view import View
-from ncdcore.text import counted
+from ncdcore import Project, View
 from pages.widgets.components import grid
 from pages.widgets.session import session
-from pages.widgets.text import say
+from pages.widgets.text import counted, say
 
 
-def duplicates(project: AppProject, view: View) -> None:
-    sets = quality.duplicates(view.state, _neighbours(project))
+def duplicates(project: Project, view: View) -> None:
+    with st.spinner("Comparing the images…"):
+        sets = project.find.duplicates()
     copies = [image for _, *rest in sets for image in rest]
     notes = {
-        image: f"#{number} {'copy' if place else 'keep'}: {view.label(view.state.category[image])}"
+        image: f"#{number} {'copy' if place else 'keep'}: {view.label(view.category[image])}"
         for number, images in enumerate(sets, 1)
         for place, image in enumerate(images)
     }
@@ -29,23 +26,22 @@ def duplicates(project: AppProject, view: View) -> None:
         copies,
         lambda: project.discard(copies),
     )
-    grid(
-        project, view, np.array(list(notes), int), "duplicates", "No duplicates found.", notes=notes
-    )
+    grid(project, view, list(notes), "duplicates", "No duplicates found.", notes=notes)
 
 
-def outliers(project: AppProject, view: View) -> None:
-    found = quality.outliers(view.state, _neighbours(project))
+def outliers(project: Project, view: View) -> None:
+    with st.spinner("Comparing the images…"):
+        found = project.find.outliers()
     text = "Images unlike all the others, the strangest first. Confirm those that you want to keep."
-    _bar(text, f"Discard all {len(found):,}", found.tolist(), lambda: project.discard(found))
+    _bar(text, f"Discard all {len(found):,}", found, lambda: project.discard(found))
     grid(project, view, found, "outliers", "No outliers found.", notes={})
 
 
-def suspect_labels(project: AppProject, view: View) -> None:
+def suspect_labels(project: Project, view: View) -> None:
     with st.spinner("Comparing the labelled images…"):
-        suspects = quality.suspect_labels(view.state, project.features())
+        suspects = project.find.suspect_labels()
     notes = {
-        image: f"{view.label(view.state.category[image])} → {view.label(target)}"
+        image: f"{view.label(view.category[image])} → {view.label(target)}"
         for image, target in suspects.items()
     }
     text = "Given labels that their neighbours dispute. Confirm those that are right."
@@ -56,7 +52,7 @@ def suspect_labels(project: AppProject, view: View) -> None:
         lambda: project.relabel(suspects),
     )
     empty = "No given label looks wrong."
-    grid(project, view, np.array(list(notes), int), "suspects", empty, notes=notes)
+    grid(project, view, list(notes), "suspects", empty, notes=notes)
 
 
 def _bar(text: str, label: str, images: list[int], act: Callable[[], str]) -> None:
@@ -64,13 +60,3 @@ def _bar(text: str, label: str, images: list[int], act: Callable[[], str]) -> No
         say(text, "muted")
         # A callback, so that it acts on the images that were on screen when it was pressed.
         st.button(label, type="primary", disabled=not images, on_click=lambda: session().say(act()))
-
-
-def _neighbours(project: AppProject) -> quality.Neighbours:
-    run = project.current_run()
-    return _cached(project, str(run.folder), len(project.collection().images))
-
-
-@st.cache_resource(show_spinner="Comparing the images…", max_entries=2)
-def _cached(_project: AppProject, run: str, images: int) -> quality.Neighbours:
-    return quality.nearest_neighbours(_project.features())

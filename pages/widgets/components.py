@@ -1,19 +1,14 @@
 """Mount the components in `assets/js`, and describe the project to them."""
 
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
-from ncdcore.app_project import AppProject
-from ncdcore.curation.tally import DOUBTFUL_BELOW
-from ncdcore.curation.view import View
-from ncdcore.errors import CuratorError
-from ncdcore.images.thumbnails import thumbnail_cache
-from ncdcore.words.suggestions import saved_suggestions
+from ncdcore import DOUBTFUL_BELOW, CuratorError, Project, View
 from pages.widgets.routes import BASE, images_url
 from pages.widgets.session import session
 
@@ -27,38 +22,32 @@ def mount(name: str, data: dict[str, Any], **options: Any) -> None:
     component(key=name, data={**data, "handled": handled[-1] if handled else None}, **options)
 
 
-def categories_data(project: AppProject, view: View) -> dict[str, Any]:
+def categories_data(project: Project, view: View) -> dict[str, Any]:
     return {
         "images": images_url(project),
-        "suggestions": saved_suggestions(project.folder),
+        "suggestions": project.find.suggestions(),
         "categories": [asdict(category) for category in view.categories.values()],
     }
 
 
 def images_data(view: View, ids: np.ndarray) -> dict[str, Any]:
-    state = view.state
     return {
         "ids": ids.tolist(),
-        "category": state.category[ids].tolist(),
-        "source": state.source[ids].tolist(),
-        "confidence": percent(state.confidence[ids]),
-        "discarded": state.discarded[ids].astype(int).tolist(),
+        "category": view.category[ids].tolist(),
+        "source": view.source[ids].tolist(),
+        "confidence": percent(view.confidence[ids]),
+        "discarded": view.discarded[ids].astype(int).tolist(),
         "doubtfulBelow": 100 * DOUBTFUL_BELOW,
     }
 
 
-def inline_thumbnails(project: AppProject, ids: list[int]) -> dict[int, str]:
+def inline_thumbnails(project: Project, ids: list[int]) -> dict[int, str]:
     """Data URLs of those that are cached, which spare the browser a request for each."""
-    images = project.collection().images
     try:
-        cached = thumbnail_cache().read(images[i].hash for i in ids)
+        cached = project.sources.cached_thumbnails(ids)
     except CuratorError:
         return {}
-    return {
-        i: f"data:image/jpeg;base64,{b64encode(cached[images[i].hash]).decode()}"
-        for i in ids
-        if images[i].hash in cached
-    }
+    return {i: f"data:image/jpeg;base64,{b64encode(jpeg).decode()}" for i, jpeg in cached.items()}
 
 
 def percent(shares: np.ndarray) -> list[int]:
@@ -66,9 +55,9 @@ def percent(shares: np.ndarray) -> list[int]:
 
 
 def grid(
-    project: AppProject,
+    project: Project,
     view: View,
-    ids: np.ndarray,
+    ids: Sequence[int] | np.ndarray,
     name: str,
     empty: str,
     home: int | None = None,
@@ -79,4 +68,6 @@ def grid(
     With `notes`, the order means something and is kept, and an image's note is its caption.
     """
     listing = {"name": name, "empty": empty, "home": home, "notes": notes}
-    mount("grid", categories_data(project, view) | images_data(view, ids) | listing)
+    mount(
+        "grid", categories_data(project, view) | images_data(view, np.asarray(ids, int)) | listing
+    )

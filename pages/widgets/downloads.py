@@ -7,15 +7,13 @@ from typing import Any
 
 import streamlit as st
 
-from ncdcore.app_project import AppProject
-from ncdcore.errors import CuratorError
-from ncdcore.export.formats import Format
+from ncdcore import CuratorError, Format, Project
 from pages.widgets.session import session
 
 ZIPPED_AT_MOST = 10**9  # Bytes. A download is held in memory.
 
 
-def button(project: AppProject, form: Format, arguments: dict[str, Any], images: int) -> None:
+def button(project: Project, form: Format, arguments: dict[str, Any], images: int) -> None:
     def content() -> bytes:
         with tempfile.TemporaryDirectory() as scratch:
             out = Path(scratch, "dataset")
@@ -39,7 +37,7 @@ def button(project: AppProject, form: Format, arguments: dict[str, Any], images:
     )
 
 
-def _mean_file_size(project: AppProject) -> float:
-    images = project.collection().images
+def _mean_file_size(project: Project) -> float:
+    images = project.sources.collection().images
     sample = [image.file for image in images[:: max(1, len(images) // 200)]]
     return sum(file.stat().st_size for file in sample if file.exists()) / len(sample)

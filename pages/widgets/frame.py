@@ -4,11 +4,10 @@ from dataclasses import asdict
 
 import streamlit as st
 
-from ncdcore.app_project import AppProject
-from ncdcore.locations import ASSETS
-from ncdcore.relinking import seems_moved
+from ncdcore import Project
 from pages.widgets import actions, jobs
 from pages.widgets.components import mount
+from pages.widgets.locations import ASSETS
 from pages.widgets.navigation import go, link
 from pages.widgets.session import Session, open_project, project_key, requested_project, session
 from pages.widgets.text import showing_errors
@@ -39,7 +38,7 @@ def draw(screen: st.Page) -> None:
     # Always present, so that what follows keeps its place, and its selection, when a job starts.
     with st.container(key="training"):
         jobs.progress(jobs.training(tab.project))
-        if screen.url_path and seems_moved(tab.project.collection()):
+        if screen.url_path and tab.project.sources.seem_moved():
             link("start", "Some images are no longer where they were: say where they are now")
 
 
@@ -50,17 +49,17 @@ def _restore_tab(screen: st.Page) -> None:
             session().destination = "clusters"
 
 
-def _toolbar(tab: Session, project: AppProject) -> None:
+def _toolbar(tab: Session, project: Project) -> None:
     view = project.view()
     new = [category for category in view.categories.values() if category.origin == "new"]
-    kept = ~view.state.discarded
+    kept = ~view.discarded
     data = {
         "session": tab.id,
         "project": project_key(project.folder),
         "title": project.folder.name,
-        "ready": view.state.run is not None,
+        "ready": view.run is not None,
         "images": int(kept.sum()),
-        "confirmed": int((kept & view.state.settled).sum()),
+        "confirmed": int((kept & view.verified).sum()),
         "new": len(new),
         "named": sum(category.named for category in new),
         "undo": view.undoable,

@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from ncdcore.images.collection import Collection
-from ncdcore.text import counted
-from pages.widgets.text import say
+from ncdcore import Collection
+from pages.widgets.text import counted, say
 
 WARNINGS_SHOWN = 3
 

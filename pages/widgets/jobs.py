@@ -5,15 +5,13 @@ from typing import Any
 
 import streamlit as st
 
-from ncdcore.app_project import AppProject
-from ncdcore.errors import CuratorError
-from ncdcore.jobs import Job
+from ncdcore import CuratorError, Job, Project
 from pages.widgets.session import Session, session
 from pages.widgets.text import duration, say
 
 
-def training(project: AppProject) -> Job:
-    return Job(project.folder, "train")
+def training(project: Project) -> Job:
+    return project.job("train")
 
 
 def button(label: str, job: Job, arguments: dict[str, Any] | None, **look: Any) -> None:
@@ -36,7 +34,7 @@ def start(job: Job, **arguments: Any) -> None:
         session().watched_jobs.add(request.id)
 
 
-def announce_endings(tab: Session, project: AppProject) -> None:
+def announce_endings(tab: Session, project: Project) -> None:
     status = training(project).status()
     if status and status.outcome == "running":
         tab.watched_jobs.add(status.id)

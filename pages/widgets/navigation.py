@@ -4,7 +4,7 @@ from typing import NoReturn
 
 import streamlit as st
 
-from ncdcore.locations import APP_FOLDER
+from pages.widgets.locations import APP_FOLDER
 
 _ICONS = {
     "start": "folder_open",

@@ -1,7 +1,5 @@
 """Make a project: choose the images, choose the labels, see how they were read."""
 
-import shutil
-import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,15 +8,7 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from ncdcore.app_project import AppProject
-from ncdcore.images.archive import TABLE_SUFFIXES
-from ncdcore.images.collection import Collection, collect
-from ncdcore.images.staging import Staging
-from ncdcore.jobs import Job
-from ncdcore.library import unused_project_folder
-from ncdcore.project import Project
-from ncdcore.settings import Settings
-from ncdcore.store.folder import BATCHES, IMPORTED
+from ncdcore import TABLE_SUFFIXES, Collection, Project, Settings, Staging, create_project
 from pages.widgets import jobs
 from pages.widgets.intake import intake_report
 from pages.widgets.navigation import go
@@ -49,19 +39,16 @@ def new_project() -> None:
     with st.expander("Settings"):
         settings = settings_form(Settings(), len(collection.images))
     if st.button("Find the categories", type="primary", icon=":material/search:"):
-        _create(unused_project_folder(name.strip() or images.name), images, labels, settings)
+        _create(name.strip() or images.name, images, labels, settings)
 
 
-def add_images(project: AppProject) -> None:
+def add_images(project: Project) -> None:
     if (images := _choose_images("add")) is None:
         return
     job = jobs.training(project)
     if st.button("Add and sort them", type="primary", disabled=job.running()):
-        collect(images.root)
-        root = images.root
-        if images.temporary:
-            root = project.folder / BATCHES / uuid.uuid4().hex[:8]
-            shutil.copytree(images.root, root)
+        Project.preview(images.root)
+        root = project.sources.copy_in(images.root) if images.temporary else images.root
         jobs.start(job, images=str(root))
         go("train")
 
@@ -122,26 +109,19 @@ def _choose_labels(images: Images) -> Path | None:
     return choices[choice]
 
 
-def _create(folder: Path, images: Images, labels: Path | None, settings: dict[str, Any]) -> None:
-    root = folder / IMPORTED if images.temporary else images.root
-    try:
-        with st.spinner("Making the project…"):
-            if images.temporary:
-                shutil.copytree(images.root, root)
-                if labels and labels.is_relative_to(images.root):
-                    labels = root / labels.relative_to(images.root)
-            Project.create(folder, root, labels).close()
-    except Exception:
-        shutil.rmtree(folder, ignore_errors=True)  # Its name was unused, so all in it is ours.
-        raise
-    Job(folder, "train").start(**settings)
-    open_project(folder)
+def _create(name: str, images: Images, labels: Path | None, settings: dict[str, Any]) -> None:
+    with (
+        st.spinner("Making the project…"),
+        create_project(name, images.root, labels, copy=images.temporary) as project,
+    ):
+        project.job("train").start(**settings)
+    open_project(project.folder)
     go("clusters")
 
 
 @st.cache_resource(show_spinner="Reading…", ttl=60, max_entries=4)
 def _preview(root: Path, labels: Path | None, changed: list[float]) -> Collection:
-    return collect(root, labels)
+    return Project.preview(root, labels)
 
 
 @st.cache_resource(show_spinner="Unpacking…", max_entries=2)

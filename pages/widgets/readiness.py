@@ -2,26 +2,24 @@
 
 import streamlit as st
 
-from ncdcore.app_project import AppProject
-from ncdcore.settings import Settings
-from ncdcore.text import counted
+from ncdcore import Project, Settings
 from pages.widgets import jobs
 from pages.widgets.navigation import link
 from pages.widgets.session import session
 from pages.widgets.settings_form import settings_form
-from pages.widgets.text import say, showing_errors
+from pages.widgets.text import counted, say, showing_errors
 
 
-def ready_project() -> AppProject:
+def ready_project() -> Project:
     """Return the open project if it has categories; if not, say what to do, and stop."""
     project = session().project
     if project is None:
         st.title("No project is open")
         link("start", "Choose your images, or try the sample")
         st.stop()
-    if project.view().state.run is not None:
+    if project.view().run is not None:
         return project
-    job, images = jobs.training(project), len(project.collection().images)
+    job, images = jobs.training(project), len(project.sources.collection().images)
     if job.running():
         st.title(f"Finding the categories in {counted(images, 'image')}")
         say(

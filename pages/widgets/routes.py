@@ -11,12 +11,9 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from ncdcore.app_project import AppProject
-from ncdcore.errors import CuratorError
-from ncdcore.images.files import ImageFile
-from ncdcore.images.thumbnails import large_view, thumbnail
-from ncdcore.locations import ASSETS
+from ncdcore import CuratorError, Project
 from pages.widgets.access import Gate
+from pages.widgets.locations import ASSETS
 
 # New at each start: another site cannot guess it, and a browser never holds stale code.
 BASE = f"/ncd/{secrets.token_urlsafe(16)}"
@@ -26,10 +23,10 @@ OWN_HOST_ONLY = (
 
 NEIGHBOURS_SHOWN = 12
 
-_served: dict[str, AppProject] = {}
+_served: dict[str, Project] = {}
 
 
-def images_url(project: AppProject) -> str:
+def images_url(project: Project) -> str:
     """Where the project's images are served: append /ID, /ID/large or /ID/about."""
     key = str(id(project))
     _served[key] = project
@@ -38,14 +35,14 @@ def images_url(project: AppProject) -> str:
 
 def _image(request: Request) -> Response:
     project, number = _served.get(request.path_params["key"]), request.path_params["image"]
-    if project is None or number >= len(project.collection().images):
+    if project is None or number >= len(project.sources.collection().images):
         return Response(status_code=404)
-    image, form = project.collection().images[number], request.path_params.get("form")
+    image, form = project.sources.collection().images[number], request.path_params.get("form")
     if form == "about":
-        alike = project.similar_images(number, 1 + NEIGHBOURS_SHOWN)[1:]
-        return JSONResponse({"path": image.path, "neighbours": alike.tolist()})
+        alike = project.find.like(number, 1 + NEIGHBOURS_SHOWN)[1:]
+        return JSONResponse({"path": image.path, "neighbours": alike})
     try:
-        jpeg = (large_view if form == "large" else thumbnail)(ImageFile(image.file, image.hash))
+        jpeg = project.sources.thumbnail(number, large=form == "large")
     except CuratorError as error:
         return Response(str(error), status_code=404, media_type="text/plain")
     return Response(

@@ -4,17 +4,14 @@ from datetime import datetime
 
 import streamlit as st
 
-from ncdcore.app_project import AppProject
-from ncdcore.jobs import Job
-from ncdcore.loss_curves import live_losses
-from ncdcore.store.runs import Run
+from ncdcore import Job, Project, Run
 from pages.widgets.session import session
 from pages.widgets.text import duration, say
 
 LISTED = 20
 
 
-def loss_curves(project: AppProject, run: Run, job: Job) -> None:
+def loss_curves(project: Project, run: Run, job: Job) -> None:
     if job.running():
         _live_curves(project)
     else:
@@ -22,8 +19,8 @@ def loss_curves(project: AppProject, run: Run, job: Job) -> None:
 
 
 @st.fragment(run_every=2)
-def _live_curves(project: AppProject) -> None:
-    _curves(live_losses(project.folder))
+def _live_curves(project: Project) -> None:
+    _curves(project.live_losses())
 
 
 def _curves(losses: list[dict[str, float]]) -> None:
@@ -33,7 +30,7 @@ def _curves(losses: list[dict[str, float]]) -> None:
         st.line_chart(rows, x="Epoch", height=260)
 
 
-def earlier_runs(project: AppProject, current: Run) -> None:
+def earlier_runs(project: Project, current: Run) -> None:
     st.header("Runs")
     for run in reversed(project.runs()[-LISTED:]):
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
@@ -54,5 +51,5 @@ def earlier_runs(project: AppProject, current: Run) -> None:
                 )
 
 
-def _use(project: AppProject, run: int) -> None:
+def _use(project: Project, run: int) -> None:
     session().say(project.use_run(run))

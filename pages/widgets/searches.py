@@ -1,24 +1,16 @@
 """Search by words, by file name, and for images like one."""
 
-import unicodedata
-
-import numpy as np
 import streamlit as st
 
-from ncdcore.app_project import AppProject
-from ncdcore.curation.view import View
-from ncdcore.jobs import Job
-from ncdcore.words import search
+from ncdcore import Project, View
 from pages.widgets import jobs
 from pages.widgets.components import grid
 from pages.widgets.text import say
 
-RANKED = 500  # A ranking has no natural end, and nobody pages further.
 
-
-def by_words(project: AppProject, view: View) -> None:
-    if not search.is_prepared(project.folder, len(view.state.category)):
-        job = Job(project.folder, "search")
+def by_words(project: Project, view: View) -> None:
+    if not project.find.words_prepared():
+        job = project.job("search")
         say(
             "Search by words needs a second model, SigLIP (800 MB, downloaded once), to look at a "
             "few hundred of your images. That takes about a minute.",
@@ -31,26 +23,22 @@ def by_words(project: AppProject, view: View) -> None:
         "What to look for", placeholder="red scissors", max_chars=200
     ).strip():
         with st.spinner("Searching…"):
-            ranked = np.argsort(-search.word_scores(project.folder, project.features(), words))
-        grid(project, view, ranked[:RANKED], f"words-{words}", "Nothing is left here.", notes={})
+            ranked = project.find.by_words(words)
+        grid(project, view, ranked, f"words-{words}", "Nothing is left here.", notes={})
 
 
-def by_file_name(project: AppProject, view: View) -> None:
-    if text := _folded(st.text_input("Part of a file's name or folder", placeholder="2024-06")):
-        paths = (image.path for image in project.collection().images)
-        found = {i: path for i, path in enumerate(paths) if text in _folded(path)}
+def by_file_name(project: Project, view: View) -> None:
+    if text := st.text_input("Part of a file's name or folder", placeholder="2024-06").strip():
+        images = project.sources.collection().images
+        found = {i: images[i].path for i in project.find.by_path(text)}
         empty = "No path contains that. Try a shorter part of it."
-        grid(project, view, np.array(list(found), int), f"path-{text}", empty, notes=found)
+        grid(project, view, list(found), f"path-{text}", empty, notes=found)
 
 
-def like_an_image(project: AppProject, view: View) -> None:
+def like_an_image(project: Project, view: View) -> None:
     image = st.session_state.get("like")
-    if image is None or image >= len(view.state.category):
+    if image is None or image >= len(view.category):
         say("Double-click an image in any grid, and press “More like this”.", "info")
     else:
-        ranked = project.similar_images(image, RANKED)
+        ranked = project.find.like(image)
         grid(project, view, ranked, f"like-{image}", "Nothing is left here.", notes={})
-
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).strip().replace("\\", "/").casefold()

@@ -10,9 +10,7 @@ from pathlib import Path
 import numpy as np
 import streamlit as st
 
-from ncdcore.app_project import AppProject
-from ncdcore.library import recent_projects, remember
-from ncdcore.review.questions import Question
+from ncdcore import Project, Question, recent_projects, remember_project
 
 
 @dataclass(frozen=True)
@@ -24,7 +22,7 @@ class Message:
 
 @dataclass
 class Session:
-    project: AppProject | None = None
+    project: Project | None = None
     category: int | None = None  # on the Cluster screen
     split_groups: int = 0  # above 0 while a split is previewed
     lasso: np.ndarray = field(default_factory=lambda: np.empty(0, int))
@@ -57,7 +55,7 @@ def project_key(folder: Path) -> str:
 
 def open_project(folder: Path) -> None:
     project = _shared_project(folder)
-    remember(project.folder)
+    remember_project(project.folder)
     st.session_state["session"] = Session(project)
 
 
@@ -69,5 +67,5 @@ def requested_project() -> Path | None:
 
 
 @st.cache_resource(show_spinner=False, validate=lambda project: project.is_current())
-def _shared_project(folder: Path) -> AppProject:
-    return AppProject(folder)
+def _shared_project(folder: Path) -> Project:
+    return Project(folder)

@@ -5,14 +5,13 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import streamlit as st
 
-from ncdcore.methods.registry import METHODS, Method
-from ncdcore.settings import DEFAULT_BACKBONE, Settings
+from ncdcore import METHODS, Method, Settings, check_settings
 from pages.widgets.text import duration, say
 
 # Each backbone's time against the default's, as measured on a CPU.
 BACKBONES = {
-    DEFAULT_BACKBONE: ("quick", 1.0),
-    "google/siglip-base-patch16-224": ("slower, more accurate", 3.5),
+    Settings().backbone: ("quick", 1.0),
+    "google/siglip-base-patch16-224": ("a larger model, trained on captions", 3.5),
     "timm/resnet50.a1_in1k": ("a convolutional network", 1.2),
 }
 LAPTOP_IMAGES_A_SECOND = 28  # The default backbone on two cores with bf16.
@@ -38,7 +37,7 @@ def settings_form(current: Settings, images: int) -> dict[str, Any]:
         seed = st.number_input("Seed", 0, 2**32 - 1, current.seed)
     method = METHODS[name]
     options = _options(method, current.options if name == current.method else {})
-    settings = Settings(name, backbone, count, only_new, device, seed, options).checked()
+    settings = check_settings(Settings(name, backbone, count, only_new, device, seed, options))
     if method.trains:
         with st.spinner("Estimating the time…"):
             seconds = _estimate(name, images, options, device)

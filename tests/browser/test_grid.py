@@ -37,7 +37,9 @@ def test_fifty_fast_keys_all_land_once_and_in_order(app, project):
 
     kinds = {"\n": "confirm", "x": "reject", "d": "discard"}
     expected = [(kinds[key], [image]) for key, image in zip(keys, shown, strict=True)]
-    logged = [(entry.kind, entry.images.tolist()) for entry in project.history()[2:]]
+    logged = [
+        (entry.kind, entry.images.tolist()) for entry in project._ledger.history().entries[2:]
+    ]
     assert logged == [*expected, ("undo", [])]
 
 

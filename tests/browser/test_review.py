@@ -17,8 +17,8 @@ def labels(project, images):
 
 
 def pass_over_until(project, kind):
-    while (question := project.next_question()).kind is not kind:
-        project.answer(question, Answer(Response.UNSURE))
+    while (question := project.review.next_question()).kind is not kind:
+        project.review.answer(question, Answer(Response.UNSURE))
     return question
 
 
@@ -37,7 +37,9 @@ def test_splitting_naming_and_merging_a_cluster(app, project):
     asked(app, "split")
     app.keyboard.type("yboots\n")  # The name is typed before its question has arrived.
     told(app, "“boots”")
-    assert [e.kind for e in project.history() if e.joined and e.kind is not Kind.REFIT] == [
+    assert [
+        e.kind for e in project._ledger.history().entries if e.joined and e.kind is not Kind.REFIT
+    ] == [
         Kind.SPLIT,
         Kind.NAME,
     ]
@@ -57,7 +59,7 @@ def test_enter_picks_no_category_until_one_is_typed_or_stepped_to(app, project):
     expect(app.get_by_role("option", selected=True)).to_have_count(0)
     app.keyboard.press("ArrowDown")
     expect(app.get_by_role("option", selected=True)).to_contain_text(first)
-    assert not [entry for entry in project.history() if entry.kind is Kind.MERGE]
+    assert not [entry for entry in project._ledger.history().entries if entry.kind is Kind.MERGE]
 
     app.keyboard.press("Enter")
     told(app, "Merged")
@@ -92,7 +94,7 @@ def test_a_doubtful_page_by_mouse_by_pointing_and_by_key(app, named):
     assert state.category[shown[1]] == page.choices[1][1]
     assert (shown[2], page.choices[2][0]) in state.rejections
     assert labels(named, [shown[3]]) == {"hat"}
-    assert state.settled[shown[4:]].all()
+    assert state.verified[shown[4:]].all()
 
 
 def test_enter_answers_while_a_link_holds_the_focus_from_the_mouse(app, named):
@@ -116,7 +118,7 @@ def test_moving_a_group(app, named):
     app.keyboard.type("mstrays\n")
     told(app, "like them")
     assert labels(named, group.shown) == {"strays"}
-    assert not named.view().state.settled[list(set(group.affected) - set(group.shown))].any()
+    assert not named.view().state.verified[list(set(group.affected) - set(group.shown))].any()
 
 
 def test_growing_a_category(app, named):
@@ -147,7 +149,7 @@ def test_fifty_fast_answers_all_land_once_and_in_order(app, project):
     keys = "." * 23 + "/" + "." * 24 + "/."
     app.keyboard.type(keys)
     expect(app.locator(".review:not(.waiting)")).to_have_attribute("data-number", "51")
-    responses = [entry.details["response"] for entry in project.history()[1:]]
+    responses = [entry.details["response"] for entry in project._ledger.history().entries[1:]]
     assert responses == [{".": "skip", "/": "unsure"}[key] for key in keys]
 
 
@@ -164,7 +166,7 @@ def test_finding_images_and_acting_on_them_all(app, project):
     app.locator(".tile").first.dblclick()
     button(app, "More like this").click()
     expect(app.locator(".tile")).not_to_have_count(11)
-    assert tile_ids(app)[:3] == project.similar_images(1, 3).tolist()
+    assert tile_ids(app)[:3] == project.find.like(1, 3)
 
     app.get_by_text("Outliers").click()
     app.get_by_role("button", name="Discard all").click()

@@ -4,7 +4,7 @@ import psutil
 from playwright.sync_api import expect
 
 from ncdcore import Project
-from ncdcore.locations import APP_FOLDER
+from ncdcore.files.locations import APP_FOLDER
 from tests.browser.steps import button, go, name, open_category, told
 
 

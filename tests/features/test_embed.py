@@ -9,12 +9,12 @@ from PIL import Image
 
 from ncdcore import CuratorError
 from ncdcore.features.backbone import load_backbone
+from ncdcore.features.defaults import DEFAULT_BACKBONE
 from ncdcore.features.device import choose_device, embedding_precision
 from ncdcore.features.embed import embed
 from ncdcore.features.running import Runner
 from ncdcore.images.files import ImageFile, content_hash
-from ncdcore.methods.geometry import unit
-from ncdcore.settings import DEFAULT_BACKBONE
+from ncdcore.numerics.vectors import unit
 
 CPU = torch.device("cpu")
 

@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
 
-from ncdcore.curation.decisions import Decision, Kind, Proposal
+from ncdcore.curation.decisions import Decision, Kind
 from ncdcore.curation.state import State
 from ncdcore.curation.tally import tally
 from ncdcore.curation.view import View
-from ncdcore.methods.geometry import unit
+from ncdcore.numerics.vectors import unit
 from ncdcore.review import answers, queue
 from ncdcore.review.evidence import Evidence
+from ncdcore.store.runs import Proposal
 
 
 class Desk:

@@ -20,7 +20,7 @@ def test_the_largest_unnamed_cluster_comes_first_and_naming_confirms_nothing(des
     review.answer(question, Answer(Response.NAME, "heron"))
 
     assert review.state.names[2] == "heron"
-    assert not review.state.settled.any()
+    assert not review.state.verified.any()
     assert review.ask().category == 3
 
 
@@ -68,7 +68,7 @@ def test_a_page_of_doubtful_images_confirms_just_those_shown(desk):
     moved, rejected = page.shown[:2]
     review.answer(page, Answer(Response.YES, wrong=[(moved, "egret"), (rejected, None)]))
 
-    assert set(np.flatnonzero(review.state.settled)) == set(page.shown) - {rejected}
+    assert set(np.flatnonzero(review.state.verified)) == set(page.shown) - {rejected}
     assert review.view.label(review.state.category[moved]) == "egret"
     assert review.state.category[rejected] == UNSORTED
 
@@ -86,7 +86,7 @@ def test_a_misplaced_group_moves_in_one_answer_and_only_those_shown_are_confirme
     assert (question.kind, question.category, question.other) == (Ask.GROUP, 1, 2)
     review.answer(question, Answer(Response.YES))
     assert np.array_equal(review.state.category, truth)
-    assert set(np.flatnonzero(review.state.settled)) == set(question.shown)
+    assert set(np.flatnonzero(review.state.verified)) == set(question.shown)
 
 
 def test_growing_finds_where_the_category_ends_in_few_pages(desk):
@@ -104,19 +104,19 @@ def test_growing_finds_where_the_category_ends_in_few_pages(desk):
 
     assert pages == [0, 1, 3, 7, 15, 31, 23, 27, 25, 24]
     assert np.array_equal(review.state.category, truth)
-    assert set(np.flatnonzero(review.state.settled)) <= shown
+    assert set(np.flatnonzero(review.state.verified)) <= shown
 
 
 def test_a_refit_spreads_an_answer_and_is_undone_with_it(project):
     before = project.images()
     cluster = [row.id for row in project.images("new-01")]
     project.move(cluster[::2], "clogs")
-    assert project.needs_refit()
+    assert project.review.needs_refit()
 
-    project.refit()
+    project.review.refit()
 
     followed = {row.id for row in project.images("clogs")} & set(cluster[1::2])
     assert len(followed) > len(cluster[1::2]) / 2
-    assert not project.needs_refit()
+    assert not project.review.needs_refit()
     project.undo()
     assert project.images() == before

@@ -45,7 +45,7 @@ def test_checking_every_image_leaves_no_doubt(desk):
 def test_later_changes_widen_the_interval(desk):
     review = with_errors(desk, 60)
     before = check(review, 96)
-    loose = np.flatnonzero(~review.state.settled & (review.state.category == 1))[:30]
+    loose = np.flatnonzero(~review.state.verified & (review.state.category == 1))[:30]
     review.apply(Decision(Kind.SHIFT, "", loose, category=2))
     after = spot_check.accuracy(review.state)
     assert after.changed_since == 30
@@ -53,10 +53,10 @@ def test_later_changes_widen_the_interval(desk):
 
 
 def test_exports_carry_the_result(project, tmp_path):
-    project.begin_spot_check(24, seed=0)
-    page = project.next_question()
+    project.review.begin_spot_check(24, seed=0)
+    page = project.review.next_question()
     assert page.kind is Ask.CHECK
-    project.answer(page, Answer(Response.YES, wrong=[(page.shown[0], None)]))
+    project.review.answer(page, Answer(Response.YES, wrong=[(page.shown[0], None)]))
     found = spot_check.accuracy(project.view().state)
 
     project.export(tmp_path / "out.csv")

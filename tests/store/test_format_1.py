@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from ncdcore.app_project import AppProject
+from ncdcore import Project
 from ncdcore.curation.decisions import Kind
 from ncdcore.review.spot_check import accuracy
 
@@ -17,7 +17,7 @@ from ncdcore.review.spot_check import accuracy
 @pytest.fixture
 def saved(tmp_path):
     shutil.unpack_archive(Path(__file__).with_name("format-1.zip"), tmp_path)
-    with AppProject(tmp_path / "project") as project:
+    with Project(tmp_path / "project") as project:
         yield project, json.loads((tmp_path / "expected.json").read_text())
 
 
@@ -33,7 +33,7 @@ def test_it_opens_whole(saved):
     assert [[c.id, c.label, c.colour] for c in project.categories()] == expected["categories"]
     assert project.map("tsne")[0].tolist() == expected["first_position"]
     assert accuracy(project.view().state).estimate == pytest.approx(expected["accuracy"])
-    assert len({Kind(entry.kind) for entry in project.history()}) == 14
+    assert len({Kind(entry.kind) for entry in project._ledger.history().entries}) == 14
 
 
 def test_it_can_be_undone_retrained_and_exported(saved, tmp_path):

@@ -6,6 +6,7 @@ from ncdcore.methods.auto.categories import Categories, usual_size
 from ncdcore.methods.auto.naming import is_shifted
 from ncdcore.methods.auto.space import Space
 from ncdcore.methods.interface import NONE, Problem
+from ncdcore.numerics.two_means import two_means
 
 SMALLEST = 8  # unlabelled images in a bud
 SURPRISE = 3.0  # standard deviations by which a bud must lack labels; every class gets a try
@@ -23,16 +24,16 @@ def with_buds(
         return assignment
     if np.mean(assignment[~problem.given] >= problem.known) < NOVELTY:
         return assignment
-    budded, loose = assignment.copy(), (problem.labels == NONE) & (problem.hints == NONE)
+    budded, loose = assignment.copy(), (problem.labels == NONE) & (problem.bag_labels == NONE)
     usual = usual_size(assignment[~problem.given])
     for known in range(problem.known):
         members = np.flatnonzero((assignment == known) & (loose | problem.given))
         bud = _bud(points[members], problem.given[members])
         if bud.any() and Categories(space, members, bud, usual).distinctness[0, 1] > APART:
-            budded[members[bud]] = max(budded.max() + 1, problem.lasting)
+            budded[members[bud]] = max(budded.max() + 1, problem.persistent)
     if (budded != assignment).any():  # A bud may be part of a cluster that is there already.
-        free = np.flatnonzero(budded >= problem.lasting)
-        budded[free] = problem.lasting + Categories(space, free, budded[free], usual).merge(0)
+        free = np.flatnonzero(budded >= problem.persistent)
+        budded[free] = problem.persistent + Categories(space, free, budded[free], usual).merge(0)
     return budded
 
 
@@ -43,12 +44,10 @@ def _bud(points: np.ndarray, labelled: np.ndarray) -> np.ndarray:
         return nothing
     away = points @ (points[~labelled].mean(0) - points[labelled].mean(0))
     far = ~labelled & (away > np.median(away[~labelled]))
-    for _ in range(ROUNDS):
-        if far.all() or not far.any():
-            return nothing
-        there, here = points[far].mean(0), points[~far].mean(0)
-        far = (points - (there + here) / 2) @ (there - here) > 0
-    if far.all() or (far & ~labelled).sum() < SMALLEST:
+    if (split := two_means(points, far, ROUNDS)) is None:
+        return nothing
+    far = split
+    if (far & ~labelled).sum() < SMALLEST:
         return nothing
     expected, seen = labelled.mean() * far.sum(), labelled[far].sum()
     deviation = np.sqrt(expected * (1 - labelled.mean()) * (1 - far.mean()))

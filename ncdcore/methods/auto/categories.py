@@ -8,7 +8,7 @@ import numpy as np
 
 from ncdcore.methods.auto.merging import Clusters
 from ncdcore.methods.auto.space import Space
-from ncdcore.methods.geometry import unit
+from ncdcore.numerics.vectors import unit
 
 # Two clusters are separate if the weighted evidence is above 0. See docs/auto.md for the fitting.
 BIAS = -5.37
@@ -20,7 +20,7 @@ WEIGHTS = {
     "cosine": -3.82,
     "cosine by grain": -5.98,  # Where all images look alike, a high cosine says little.
     "grain": -0.54,
-    "usual size": -0.59,  # Large classes have distinct parts.
+    "usual size": -0.59,  # Large classes have distinct bags.
 }
 # The evidence is measured from these middling values.
 COSINE, GRAIN, SIZE = 0.5, 0.35, 60

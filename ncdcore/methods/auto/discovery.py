@@ -7,11 +7,12 @@ import numpy as np
 from ncdcore.methods.auto.categories import Categories, usual_size
 from ncdcore.methods.auto.merging import Clusters
 from ncdcore.methods.auto.naming import match
-from ncdcore.methods.auto.neighbours import averaging, one_hot
 from ncdcore.methods.auto.recount import wanted_clusters
 from ncdcore.methods.auto.space import Space
 from ncdcore.methods.auto.ward import cut_into_pieces
 from ncdcore.methods.interface import NONE, Problem
+from ncdcore.numerics.neighbours import averaging
+from ncdcore.numerics.vectors import one_hot
 
 LABEL_WEIGHT = 0.7  # keeps images apart whose labelled neighbours differ, however alike they look
 PIECE_COST = 3.0  # in grains: low enough that a piece rarely spans two classes
@@ -26,7 +27,7 @@ COUNT_DOUBT = 2.0  # log-odds: matches weaker than this give way when new catego
 
 def discover(problem: Problem, space: Space, rng: np.random.Generator) -> np.ndarray:
     """Return (N,) classes; the decided images keep theirs. With a count, some may get NONE."""
-    decided = np.where(problem.labels != NONE, problem.labels, problem.hints)
+    decided = np.where(problem.labels != NONE, problem.labels, problem.bag_labels)
     pool = np.flatnonzero(decided == NONE)
     if not len(pool):
         return decided
@@ -49,7 +50,7 @@ def discover(problem: Problem, space: Space, rng: np.random.Generator) -> np.nda
         assignment[pool] = names[clusters[pool]]
         if len(free := pool[~named[clusters[pool]]]):
             merged = Categories(space, free, clusters[free], usual).merge(level, down_to)
-            assignment[free] = problem.lasting + merged
+            assignment[free] = problem.persistent + merged
         return assignment
 
     named = odds > 0
@@ -73,7 +74,7 @@ def discover(problem: Problem, space: Space, rng: np.random.Generator) -> np.nda
 
 
 def _sizeable(problem: Problem, assignment: np.ndarray, usual: float) -> int:
-    return int((np.bincount(assignment)[problem.lasting :] >= SIZEABLE * usual).sum())
+    return int((np.bincount(assignment)[problem.persistent :] >= SIZEABLE * usual).sum())
 
 
 def _with_labels(space: Space, decided: np.ndarray) -> Space:
@@ -85,6 +86,6 @@ def _with_labels(space: Space, decided: np.ndarray) -> Space:
 
 def _keep_largest(problem: Problem, assignment: np.ndarray, wanted: int) -> np.ndarray:
     """Dissolving a small cluster misplaces fewer images than merging two large ones."""
-    clusters, sizes = np.unique(assignment[assignment >= problem.lasting], return_counts=True)
+    clusters, sizes = np.unique(assignment[assignment >= problem.persistent], return_counts=True)
     surplus = clusters[np.argsort(-sizes, kind="stable")[wanted:]]
     return np.where(np.isin(assignment, surplus), NONE, assignment)

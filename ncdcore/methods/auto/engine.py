@@ -15,8 +15,8 @@ from ncdcore.methods.auto.recount import free_clusters, recount, wanted_clusters
 from ncdcore.methods.auto.sampling import solve_on_sample
 from ncdcore.methods.auto.settling import Settled, keep_clusters, settle
 from ncdcore.methods.auto.space import Space, build_space
-from ncdcore.methods.geometry import unit
 from ncdcore.methods.interface import NONE, Problem, Result, Workspace
+from ncdcore.numerics.vectors import unit
 from ncdcore.progress import Progress
 
 BUDDING_ROUNDS = 2  # A class may hide more than one other.
@@ -71,7 +71,7 @@ def _start(
 ) -> tuple[np.ndarray, np.ndarray | None]:
     """Return the assignment to settle from and, if only the count changes, who may move."""
     wanted = wanted_clusters(problem)
-    if wanted == 0 and problem.lasting == (problem.known if problem.only_new else 0):
+    if wanted == 0 and problem.persistent == (problem.known if problem.only_new else 0):
         wanted = 1  # The images have nowhere else to go.
     if problem.previous is None:
         start = _allowed(problem, discover(problem, space, rng))
@@ -82,11 +82,11 @@ def _start(
         if wanted is not None and wanted != len(free_clusters(problem, start)):
             changed = recount(problem, space, _gather(problem, start, wanted), wanted)
             touched = np.concatenate([start[changed != start], changed[changed != start]])
-            return changed, np.isin(changed, touched[touched >= problem.lasting])
+            return changed, np.isin(changed, touched[touched >= problem.persistent])
     start = _allowed(problem, seed_fresh_classes(problem, space, start))
     if wanted is None:
         return _gather(
-            problem, group_rejected(problem, space, start, rng), 1 - problem.lasting
+            problem, group_rejected(problem, space, start, rng), 1 - problem.persistent
         ), None
     return recount(problem, space, _gather(problem, start, wanted), wanted), None
 
@@ -100,4 +100,4 @@ def _gather(problem: Problem, assignment: np.ndarray, wanted: int) -> np.ndarray
     """Where free clusters are lacking, start one from the images that have no class."""
     if len(free_clusters(problem, assignment)) >= wanted:
         return assignment
-    return np.where(assignment == NONE, max(assignment.max() + 1, problem.lasting), assignment)
+    return np.where(assignment == NONE, max(assignment.max() + 1, problem.persistent), assignment)

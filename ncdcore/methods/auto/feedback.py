@@ -6,8 +6,8 @@ from ncdcore.methods.auto.discovery import PIECE_COST
 from ncdcore.methods.auto.merging import Clusters
 from ncdcore.methods.auto.space import CLOSE, Space
 from ncdcore.methods.auto.ward import cut_into_pieces
-from ncdcore.methods.geometry import group_means, unit
 from ncdcore.methods.interface import NONE, Problem
+from ncdcore.numerics.vectors import group_means, unit
 
 CATEGORY_LEVEL = 4.7  # Groups of rejected images more distinct than this stay apart.
 MIN_GROUP = 4  # Fewer rejected images are strays, not a category.
@@ -20,7 +20,7 @@ def seed_fresh_classes(problem: Problem, space: Space, assignment: np.ndarray) -
     """
     assignment = assignment.copy()
     loose = problem.labels == NONE
-    for fresh in np.setdiff1d(np.arange(problem.known, problem.lasting), assignment[loose]):
+    for fresh in np.setdiff1d(np.arange(problem.known, problem.persistent), assignment[loose]):
         near = np.unique(space.neighbours[problem.labels == fresh, :CLOSE])
         assignment[near[loose[near]]] = fresh
     return assignment
@@ -34,7 +34,7 @@ def group_rejected(
     if len(homeless) < MIN_GROUP:
         return assignment
     assignment = assignment.copy()
-    count = max(assignment.max() + 1, problem.lasting, 1)
+    count = max(assignment.max() + 1, problem.persistent, 1)
     elsewhere = space.points @ unit(group_means(space.points, assignment, count)).T
     elsewhere[tuple(problem.rejections.T)] = -1
     if problem.only_new:

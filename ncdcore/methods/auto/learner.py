@@ -8,8 +8,8 @@ import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.special import softmax
 
-from ncdcore.methods.auto.neighbours import one_hot
 from ncdcore.methods.interface import NONE, Problem, Result
+from ncdcore.numerics.vectors import one_hot
 
 LANDMARKS = 900  # More learn a hundred classes a little faster, at a cost that is quadratic.
 SHARPNESS = 1.5  # of the kernel, against cosine distance
@@ -28,7 +28,7 @@ def relearn(problem: Problem) -> Result:
     weights = np.where(problem.labels == NONE, GUESS_WEIGHT, 1).astype(np.float32)
     weights[problem.given] = GIVEN_WEIGHT
     weights[np.intersect1d(problem.rejections[:, 0], np.flatnonzero(shown == NONE))] = 1
-    targets = one_hot(shown, max(shown.max() + 1, problem.lasting, 1)).toarray()
+    targets = one_hot(shown, max(shown.max() + 1, problem.persistent, 1)).toarray()
     scores = _left_out_scores(problem.features, targets, weights, problem.seed)
     scores[problem.ruled_out(scores.shape[1])] = -np.inf
     scores[:, ~targets.any(0)] = -np.inf

@@ -11,7 +11,7 @@ import numpy as np
 
 from ncdcore.methods.auto.space import Space
 from ncdcore.methods.auto.ward import renumber
-from ncdcore.methods.geometry import group_means
+from ncdcore.numerics.vectors import group_means
 
 GAP_WEIGHT = 0.72  # best tells pairs of one class from pairs of two
 GRAIN_WEIGHT = 0.3  # Where all images look alike, smaller differences count.

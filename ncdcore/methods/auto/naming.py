@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ncdcore.methods.auto.categories import usual_size
-from ncdcore.methods.auto.neighbours import averaging, one_hot
 from ncdcore.methods.auto.space import Space
-from ncdcore.methods.geometry import group_means, unit
 from ncdcore.methods.interface import NONE, Problem
+from ncdcore.numerics.neighbours import averaging
+from ncdcore.numerics.vectors import group_means, one_hot, unit
 
 # The log-odds that a cluster is the class that it is most like. See docs/auto.md for the fitting.
 BIAS = -3.72

@@ -26,8 +26,8 @@ def _likeness(problem: Problem, space: Space, assignment: np.ndarray) -> str | N
 
 
 def _missed_count(problem: Problem, assignment: np.ndarray) -> str | None:
-    decided = problem.lasting - problem.known
-    found = decided + len(np.unique(assignment[assignment >= problem.lasting]))
+    decided = problem.persistent - problem.known
+    found = decided + len(np.unique(assignment[assignment >= problem.persistent]))
     if problem.new_classes in (None, found):
         return None
     asked = f"You asked for {problem.new_classes} new "

@@ -4,29 +4,28 @@ import numpy as np
 
 from ncdcore.methods.auto.categories import Categories, usual_size
 from ncdcore.methods.auto.space import Space
-from ncdcore.methods.geometry import group_means
 from ncdcore.methods.interface import NONE, Problem
+from ncdcore.numerics.two_means import two_means
 
-AXIS_ROUNDS = 8  # of power iteration: a rough main axis is enough to start from
 SPLIT_ROUNDS = 8  # of 2-means
 SAME = 1e-3  # Points nearer than this are copies, and cannot be split.
 
 
 def free_clusters(problem: Problem, assignment: np.ndarray) -> np.ndarray:
-    return np.unique(assignment[assignment >= problem.lasting])
+    return np.unique(assignment[assignment >= problem.persistent])
 
 
 def wanted_clusters(problem: Problem) -> int | None:
     """Return how many free clusters the count asks for, or None if there is no count."""
     if problem.new_classes is None:
         return None
-    return max(problem.known + problem.new_classes - problem.lasting, 0)
+    return max(problem.known + problem.new_classes - problem.persistent, 0)
 
 
 def recount(problem: Problem, space: Space, assignment: np.ndarray, wanted: int) -> np.ndarray:
     """Images whose cluster is dissolved get NONE; clusters that are untouched keep their number."""
     assignment = assignment.copy()
-    free = np.flatnonzero(assignment >= problem.lasting)
+    free = np.flatnonzero(assignment >= problem.persistent)
     lacking = wanted - len(free_clusters(problem, assignment))
     if wanted == 0:
         assignment[free] = NONE
@@ -45,8 +44,8 @@ def _usual(problem: Problem, assignment: np.ndarray) -> float:
 
 
 def _split(problem: Problem, space: Space, assignment: np.ndarray, times: int) -> None:
-    """Halve the clusters with the most distinct halves; a lasting class only if no other can be."""
-    loose = (problem.labels == NONE) & (problem.hints == NONE) & (assignment != NONE)
+    """Halve the clusters with the most distinct halves; a persistent class only if need be."""
+    loose = (problem.labels == NONE) & (problem.bag_labels == NONE) & (assignment != NONE)
     usual = _usual(problem, assignment)
     plans: dict[int, tuple[float, np.ndarray]] = {}
     for _ in range(times):
@@ -60,7 +59,7 @@ def _split(problem: Problem, space: Space, assignment: np.ndarray, times: int) -
         else:
             return
         _, leaving = plans.pop(max(possible, key=lambda cluster: plans[cluster][0]))
-        assignment[leaving] = max(assignment.max() + 1, problem.lasting)
+        assignment[leaving] = max(assignment.max() + 1, problem.persistent)
 
 
 def _halves(space: Space, rows: np.ndarray, usual: float) -> tuple[float, np.ndarray]:
@@ -68,17 +67,7 @@ def _halves(space: Space, rows: np.ndarray, usual: float) -> tuple[float, np.nda
     points = space.points[rows]
     if np.ptp(points, axis=0).max() < SAME:
         return -np.inf, rows[:0]
-    points = space.smooth[rows] + SAME * points
-    points -= points.mean(0)
-    axis = points[(points**2).sum(1).argmax()]
-    for _ in range(AXIS_ROUNDS):
-        axis = points.T @ (points @ axis)
-        axis /= np.linalg.norm(axis) + 1e-30
-    side = points @ axis > 0
-    for _ in range(SPLIT_ROUNDS):
-        first, second = group_means(points, side.astype(int), 2)
-        side = (points - (first + second) / 2) @ (second - first) > 0
-    if side.all() or not side.any():
+    if (side := two_means(space.smooth[rows] + SAME * points, steps=SPLIT_ROUNDS)) is None:
         return -np.inf, rows[:0]
     smaller = side if 2 * side.sum() <= len(side) else ~side
     return Categories(space, rows, side, usual).distinctness[0, 1], rows[smaller]

@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from ncdcore.methods.auto.settling import HINT_BONUS, STAY_BONUS
-from ncdcore.methods.geometry import group_means, unit
 from ncdcore.methods.interface import NONE, Problem, Result
-from ncdcore.nearness import NearIndex
+from ncdcore.numerics.neighbours import NearIndex
+from ncdcore.numerics.vectors import group_means, unit
 from ncdcore.progress import Progress, Report, silent
 
 SAMPLE = 30_000  # holds about 20 images of a category that is a thousandth of the collection
@@ -62,7 +62,7 @@ class _Follower:
         self._map = np.linalg.solve(gram, features.T @ solved.embedding).astype(np.float32)
         points = unit(features @ self._map)
         self._index = NearIndex(points)
-        self._count = max(solved.assignment.max() + 1, sample.lasting, 1)
+        self._count = max(solved.assignment.max() + 1, sample.persistent, 1)
         # Given labels may be from another camera, so they set a centre only if nothing else does.
         found, every = (
             group_means(points, groups, self._count)
@@ -79,7 +79,7 @@ class _Follower:
         scores[:, :-1] = np.where(self._centres.any(1), points @ self._centres.T, -np.inf)
         for voter in votes.T:
             scores[rows, voter] += VOTE_WEIGHT / VOTERS
-        scores[rows, block.hints] += HINT_BONUS
+        scores[rows, block.bag_labels] += HINT_BONUS
         if block.previous is not None:
             scores[rows, np.where(block.previous < self._count, block.previous, NONE)] += STAY_BONUS
         scores[block.ruled_out(scores.shape[1])] = -np.inf
@@ -106,7 +106,7 @@ def _draw(problem: Problem, size: int) -> np.ndarray:
     for among, share in ((problem.given, given_share), (decided, DECIDED_SHARE)):
         chosen[by_luck[among[by_luck]][: int(share * size)]] = True
     chosen[by_luck[~(problem.given | decided)[by_luck]][: size - chosen.sum()]] = True
-    for groups in (problem.labels, problem.parts, problem.previous):
+    for groups in (problem.labels, problem.bags, problem.previous):
         if groups is not None:
             order = np.lexsort((luck, groups))
             rank = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
@@ -122,8 +122,8 @@ def _among(problem: Problem, rows: np.ndarray) -> Problem:
         features=problem.features[rows],
         labels=problem.labels[rows],
         given=problem.given[rows],
-        hints=problem.hints[rows],
-        parts=problem.parts[rows],
+        bag_labels=problem.bag_labels[rows],
+        bags=problem.bags[rows],
         rejections=np.column_stack([np.searchsorted(rows, images), classes]),
         previous=None if problem.previous is None else problem.previous[rows],
     )

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ncdcore.methods.auto.neighbours import averaging, one_hot
 from ncdcore.methods.auto.space import Space, class_spread, whiten
-from ncdcore.methods.geometry import group_means, unit
 from ncdcore.methods.interface import NONE, Problem
+from ncdcore.numerics.neighbours import averaging
+from ncdcore.numerics.vectors import group_means, one_hot, unit
 
 SHRINKAGE = 0.5  # Every image has a class by now, so the spread is known well enough to lean on.
 SAMPLE_SHRINKAGE = 4.0  # times width over images: few images cannot pin down a covariance
@@ -43,7 +43,7 @@ def settle(
 
     With `movable`, only those images move, and only among the classes that they start in.
     """
-    count = max(assignment.max() + 1, problem.lasting, 1)
+    count = max(assignment.max() + 1, problem.persistent, 1)
     rows = np.arange(len(assignment))
     around = averaging(space.neighbours, 1 / (np.arange(space.neighbours.shape[1]) + RANK_OFFSET))
     labelled = problem.labels != NONE
@@ -62,9 +62,9 @@ def settle(
     for _ in range(METRIC_ROUNDS):
         before = assignment
         points = _metric(problem, space, assignment, count)
-        parts = _part_similarity(problem, points, count)
+        bags = _part_similarity(problem, points, count)
         for _ in range(MOVE_ROUNDS):
-            similarity = np.maximum(_centre_similarity(points, assignment, count, weights), parts)
+            similarity = np.maximum(_centre_similarity(points, assignment, count, weights), bags)
             support = (around @ one_hot(assignment, count, votes)).toarray()
             support[:, : problem.known] *= _fairness(problem, assignment, nearby_unlabelled * votes)
             scores = similarity + VOTE_WEIGHT * support + prior
@@ -84,7 +84,7 @@ def settle(
 
 def _prior(problem: Problem, count: int) -> np.ndarray:
     """Return (N, count): what the curator's decisions say for and against each class."""
-    prior = HINT_BONUS * one_hot(problem.hints, count).toarray()
+    prior = HINT_BONUS * one_hot(problem.bag_labels, count).toarray()
     prior[problem.ruled_out(count)] = -np.inf
     return prior
 
@@ -96,9 +96,9 @@ def _fairness(problem: Problem, assignment: np.ndarray, heard: np.ndarray) -> fl
 
 
 def _metric(problem: Problem, space: Space, assignment: np.ndarray, count: int) -> np.ndarray:
-    """Whiten by the spread within classes. The distance between merged parts is not spread."""
-    held = (problem.hints != NONE) & (assignment == problem.hints)
-    spread = class_spread(space.features, np.where(held, count + problem.parts, assignment))
+    """Whiten by the spread within classes. The distance between merged bags is not spread."""
+    held = (problem.bag_labels != NONE) & (assignment == problem.bag_labels)
+    spread = class_spread(space.features, np.where(held, count + problem.bags, assignment))
     size, width = space.features.shape
     return whiten(
         space.features - CENTRING * space.features.mean(0),
@@ -124,11 +124,11 @@ def _centre_similarity(
 
 
 def _part_similarity(problem: Problem, points: np.ndarray, count: int) -> np.ndarray:
-    """Return (N, count) cosines to each class's nearest part, so that far parts keep their own."""
+    """Return (N, count) cosines to each class's nearest part, so that far bags keep their own."""
     similarity = np.full((len(points), count), -np.inf, np.float32)
-    parts, first = np.unique(problem.parts, return_index=True)
-    centres = unit(group_means(points, problem.parts, parts[-1] + 1))
-    for part, owner in zip(parts, problem.hints[first], strict=True):
+    bags, first = np.unique(problem.bags, return_index=True)
+    centres = unit(group_means(points, problem.bags, bags[-1] + 1))
+    for part, owner in zip(bags, problem.bag_labels[first], strict=True):
         if part != NONE:
             similarity[:, owner] = np.maximum(similarity[:, owner], points @ centres[part])
     return similarity
@@ -136,6 +136,6 @@ def _part_similarity(problem: Problem, points: np.ndarray, count: int) -> np.nda
 
 def keep_clusters(problem: Problem, assignment: np.ndarray, moved: np.ndarray) -> None:
     """Call back the images of any free cluster that would vanish, since their number was chosen."""
-    while len(lost := np.setdiff1d(assignment[assignment >= problem.lasting], moved)):
+    while len(lost := np.setdiff1d(assignment[assignment >= problem.persistent], moved)):
         back = np.isin(assignment, lost)
         moved[back] = assignment[back]

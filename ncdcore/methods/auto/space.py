@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ncdcore.methods.auto.neighbours import averaging, nearest, neighbours_of
-from ncdcore.methods.geometry import group_means, unit
 from ncdcore.methods.interface import NONE
+from ncdcore.numerics.neighbours import averaging, nearest, neighbours_of
+from ncdcore.numerics.vectors import group_means, unit
 
 MAX_WIDTH = 512  # Wider features keep their main axes: whitening is cubic in the width.
 SHRINKAGE = 5.0  # in mean eigenvalues: damps only the strongest directions of spread in a class

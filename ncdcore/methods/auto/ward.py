@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ncdcore.methods.auto.neighbours import nearest
-from ncdcore.methods.geometry import group_means, unit
+from ncdcore.numerics.neighbours import nearest
+from ncdcore.numerics.vectors import group_means, unit
 
 MAX_CELLS = 1500  # Ward's method is quadratic, so it starts from k-means cells beyond this size.
 CELL_ROUNDS = 2  # The cells only need to be small, not optimal.

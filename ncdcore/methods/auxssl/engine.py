@@ -10,7 +10,6 @@ from ncdcore.methods.auxssl.options import Options
 from ncdcore.methods.auxssl.resnet import ResNet18
 from ncdcore.methods.auxssl.settings import Settings, phases, resolve
 from ncdcore.methods.auxssl.trainer import AuxTrainer
-from ncdcore.methods.geometry import group_means, unit
 from ncdcore.methods.interface import NONE, Problem, Result, Workspace
 from ncdcore.methods.training import cost
 from ncdcore.methods.training.encoders import centred, pretrained_encoder
@@ -26,6 +25,7 @@ from ncdcore.methods.training.survey import (
     untrained,
     without_gaps,
 )
+from ncdcore.numerics.vectors import group_means, unit
 
 IMAGES_TO_START_FROM_NOTHING = 10_000  # Below this, the curator is advised against it.
 OUT_OF_MEMORY = "Lower batch_size or image_size, or set network to last-blocks or adapter."
@@ -54,11 +54,11 @@ def fit(problem: Problem, options: Options, workspace: Workspace) -> Result:
         trainer = AuxTrainer(model, inputs, rows, guidance, settings, phases(settings), hardware)
         train(trainer, workspace, problem.seed)
         outputs = _predict(trainer, inputs, guidance, workspace, hardware)
-    kept = np.where(believed < problem.lasting, believed, NONE)  # auto's clusters are replaced.
+    kept = np.where(believed < problem.persistent, believed, NONE)  # auto's clusters are replaced.
     assignment = np.where(new, problem.known + outputs.clusters.argmax(1), kept)
     novelty = outputs.mixed[:, problem.known :].sum(1).clip(0, 1)
     return Result(
-        assignment=without_gaps(assignment, problem.lasting),
+        assignment=without_gaps(assignment, problem.persistent),
         confidence=np.where(new, outputs.clusters.max(1), surveyed.confidence),
         novelty=np.where(new, novelty, surveyed.novelty),
         embedding=unit(outputs.features),

@@ -7,7 +7,7 @@ from sklearn.cluster import KMeans
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ncdcore.methods.geometry import group_means, unit
+from ncdcore.numerics.vectors import group_means, unit
 
 # Pretrained encoders give features of length 1; at this length a linear head can become confident.
 PRETRAINED_LENGTH = 4.0

@@ -4,7 +4,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ncdcore.methods.geometry import unit
 from ncdcore.methods.interface import NONE, Problem, Result, Workspace
 from ncdcore.methods.selflabel import one_vs_all
 from ncdcore.methods.selflabel.options import Options
@@ -25,6 +24,7 @@ from ncdcore.methods.training.survey import (
     untrained,
     without_gaps,
 )
+from ncdcore.numerics.vectors import unit
 from ncdcore.progress import Progress
 
 OUT_OF_MEMORY = "Lower batch_size, or set network to last-blocks or adapter."
@@ -44,7 +44,7 @@ def fit(problem: Problem, options: Options, workspace: Workspace) -> Result:
         chances, embedding = logits.softmax(1).cpu().numpy(), features.cpu().numpy()
     assignment = np.where(guidance.ruled_out.all(1), NONE, chances.argmax(1))
     return Result(
-        assignment=without_gaps(assignment, problem.lasting),
+        assignment=without_gaps(assignment, problem.persistent),
         confidence=np.where(assignment == NONE, 0, chances.max(1)),
         novelty=chances[:, problem.known :].sum(1).clip(0, 1),
         embedding=unit(embedding),
@@ -68,7 +68,7 @@ def build_trainer(
     present = _present_classes(problem, vectors, guidance, options, hardware)
     weights = torch.ones(classes)
     if options.variant != "no-weighting":
-        weights[: problem.lasting] = one_vs_all.class_weights(present, options.absent_weight)
+        weights[: problem.persistent] = one_vs_all.class_weights(present, options.absent_weight)
     start = find_start(
         problem, vectors, guidance.targets, present.numpy(), classes, options.over_clustering
     )
@@ -85,9 +85,9 @@ def build_trainer(
 def _present_classes(
     problem: Problem, vectors: np.ndarray, guidance: Guidance, options: Options, hardware: Hardware
 ) -> Tensor:
-    """Return (lasting,) bool: which classes the target images hold, by OVANet or by a decision."""
+    """Return (persistent,) bool: the classes in the target images, by OVANet or by a decision."""
     given = problem.given
-    present = torch.zeros(problem.lasting, dtype=torch.bool)
+    present = torch.zeros(problem.persistent, dtype=torch.bool)
     if given.any() and not problem.only_new:
         source, labels = torch.from_numpy(vectors[given]), torch.from_numpy(guidance.targets[given])
         target = torch.from_numpy(vectors[~given])

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.optimize import linear_sum_assignment
 
-from ncdcore.methods.geometry import group_means, unit
 from ncdcore.methods.interface import NONE, Problem
+from ncdcore.numerics.vectors import group_means, unit
 
 WARD_SAMPLE = 4000  # Ward's method takes quadratic time and memory.
 
@@ -27,29 +27,29 @@ def find_start(
     classes: int,
     over_clustering: float,
 ) -> Start:
-    """Cluster the target images, and give each `present` (lasting,) class its nearest cluster.
+    """Cluster the target images, and give each `present` (persistent,) class its nearest cluster.
 
     The clusters that are left over become the new classes.
     """
     rng = np.random.default_rng(problem.seed)
     placed = np.where(problem.given, NONE, targets)
-    decided = group_means(vectors, placed, problem.lasting)
-    # Images placed in one class become one point, so that the parts of a merge form one cluster.
+    decided = group_means(vectors, placed, problem.persistent)
+    # Images placed in one class become one point, so that the bags of a merge form one cluster.
     pool = vectors.copy()
     pool[placed != NONE] = unit(decided)[placed[placed != NONE]]
     pool = pool[~problem.given]
 
     rows = unit(rng.normal(size=(classes, vectors.shape[1]))).astype(np.float32)
     occupied = np.unique(targets[targets != NONE])
-    rows[occupied] = unit(group_means(vectors, targets, problem.lasting))[occupied]
-    references = np.where(decided.any(1, keepdims=True), unit(decided), rows[: problem.lasting])
+    rows[occupied] = unit(group_means(vectors, targets, problem.persistent))[occupied]
+    references = np.where(decided.any(1, keepdims=True), unit(decided), rows[: problem.persistent])
 
-    count = max(int(present.sum()) + classes - problem.lasting, 1)
+    count = max(int(present.sum()) + classes - problem.persistent, 1)
     tree = _WardTree(pool, rng)
     centres = tree.centres(count)
     _, taken = linear_sum_assignment(references[present] @ centres.T, maximize=True)
-    left = np.delete(centres, taken, axis=0)[: classes - problem.lasting]
-    rows[problem.lasting : problem.lasting + len(left)] = left
+    left = np.delete(centres, taken, axis=0)[: classes - problem.persistent]
+    rows[problem.persistent : problem.persistent + len(left)] = left
 
     centres = tree.centres(round(over_clustering * count))
     held = np.unique(placed[placed != NONE])

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ncdcore.methods.geometry import unit
 from ncdcore.methods.interface import NONE, Problem
+from ncdcore.numerics.vectors import unit
 
 # A named cluster has strays. Its most typical members are trained on; the rest are free to move.
 TRUSTED_SHARE = 0.75
@@ -17,7 +17,7 @@ RULED_OUT_LOGIT = -1e4  # Finite, so that a row with nothing left gives no NaN.
 
 @dataclass(frozen=True)
 class Guidance:
-    targets: np.ndarray  # (N,) the label, or the hint of a typical member of a part, or NONE
+    targets: np.ndarray  # (N,) the label, or the hint of a typical member of a bag, or NONE
     ruled_out: np.ndarray  # (N, classes) bool
 
     @classmethod
@@ -27,8 +27,8 @@ class Guidance:
         targets = np.where(problem.labels != NONE, problem.labels, _trusted_hints(problem))
         placed = np.flatnonzero(targets != NONE)
         targets[placed[ruled_out[placed, targets[placed]]]] = NONE
-        # A lasting class with nothing to go by would hand its name to some unrelated cluster.
-        ruled_out[:, np.setdiff1d(np.arange(problem.lasting), targets)] = True
+        # A persistent class with nothing to go by would hand its name to some unrelated cluster.
+        ruled_out[:, np.setdiff1d(np.arange(problem.persistent), targets)] = True
         return cls(targets.astype(np.int64), ruled_out)
 
 
@@ -48,15 +48,17 @@ def allowed(logits: Tensor, ruled_out: Tensor) -> Tensor:
 
 
 def _trusted_hints(problem: Problem) -> np.ndarray:
-    trusted = np.full(len(problem.hints), NONE)
-    for part in np.unique(problem.parts[problem.parts != NONE]):
-        typical = _typical(problem.features, np.flatnonzero(problem.parts == part))
-        trusted[typical] = problem.hints[typical]
+    trusted = np.full(len(problem.bag_labels), NONE)
+    for bag in np.unique(problem.bags[problem.bags != NONE]):
+        typical = _typical(problem.features, np.flatnonzero(problem.bags == bag))
+        trusted[typical] = problem.bag_labels[typical]
     if problem.previous is not None:  # A class that only has rejections is what it was.
-        decided = np.union1d(problem.labels, problem.hints)
-        for lasting in np.setdiff1d(np.arange(problem.known, problem.lasting), decided):
-            members = np.flatnonzero((problem.previous == lasting) & (problem.hints == NONE))
-            trusted[_typical(problem.features, members)] = lasting
+        decided = np.union1d(problem.labels, problem.bag_labels)
+        for persistent in np.setdiff1d(np.arange(problem.known, problem.persistent), decided):
+            members = np.flatnonzero(
+                (problem.previous == persistent) & (problem.bag_labels == NONE)
+            )
+            trusted[_typical(problem.features, members)] = persistent
     return trusted
 
 

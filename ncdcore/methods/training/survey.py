@@ -11,7 +11,7 @@ from ncdcore.methods.registry import find_method
 def survey(problem: Problem, workspace: Workspace) -> Result:
     """Run `auto`. The free clusters of its result are numbered without gaps."""
     result = find_method("auto").fit(problem, {}, replace(workspace, checkpoints=None))
-    return replace(result, assignment=without_gaps(result.assignment, problem.lasting))
+    return replace(result, assignment=without_gaps(result.assignment, problem.persistent))
 
 
 def count_classes(problem: Problem, surveyed: Result | None) -> int:
@@ -21,8 +21,8 @@ def count_classes(problem: Problem, surveyed: Result | None) -> int:
     else:
         assert surveyed is not None
         classes = int(surveyed.assignment.max()) + 1
-    most = problem.lasting + int((problem.labels == NONE).sum())
-    return max(problem.lasting, min(classes, most))
+    most = problem.persistent + int((problem.labels == NONE).sum())
+    return max(problem.persistent, min(classes, most))
 
 
 def count_note(problem: Problem, classes: int) -> tuple[str, ...]:
@@ -40,8 +40,8 @@ def untrained(surveyed: Result, reason: str) -> Result:
     return replace(surveyed, notes=(*surveyed.notes, note))
 
 
-def without_gaps(assignment: np.ndarray, lasting: int) -> np.ndarray:
-    free = assignment >= lasting
+def without_gaps(assignment: np.ndarray, persistent: int) -> np.ndarray:
+    free = assignment >= persistent
     renumbered = assignment.copy()
-    renumbered[free] = lasting + np.unique(assignment[free], return_inverse=True)[1]
+    renumbered[free] = persistent + np.unique(assignment[free], return_inverse=True)[1]
     return renumbered

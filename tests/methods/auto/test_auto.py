@@ -5,16 +5,16 @@ import numpy as np
 import pytest
 from scipy.cluster.hierarchy import linkage
 
+from ncdcore.evaluation.metrics import clustering_accuracy
 from ncdcore.methods.auto.budding import with_buds
 from ncdcore.methods.auto.learner import relearn
 from ncdcore.methods.auto.merging import Clusters
-from ncdcore.methods.auto.neighbours import neighbours_of
 from ncdcore.methods.auto.space import build_space
 from ncdcore.methods.auto.ward import ward_merges
-from ncdcore.methods.geometry import unit
 from ncdcore.methods.interface import NONE, Problem, Workspace
 from ncdcore.methods.registry import find_method
-from ncdcore.metrics import clustering_accuracy
+from ncdcore.numerics.neighbours import neighbours_of
+from ncdcore.numerics.vectors import unit
 
 
 def solve(problem):
@@ -112,7 +112,7 @@ def test_a_few_confirmed_images_draw_out_a_class_that_was_missed():
     missed = solve(replace(problem, new_classes=0)).assignment
     labels = problem.labels.copy()
     labels[-3:] = 2
-    taught = solve(replace(problem, labels=labels, lasting=3, previous=missed))
+    taught = solve(replace(problem, labels=labels, persistent=3, previous=missed))
     assert np.array_equal(taught.assignment, truth)
 
 

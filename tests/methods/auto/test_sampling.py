@@ -3,12 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from ncdcore.evaluation.metrics import clustering_accuracy
 from ncdcore.methods.auto.engine import solve
 from ncdcore.methods.auto.sampling import solve_on_sample
-from ncdcore.methods.geometry import unit
 from ncdcore.methods.interface import NONE, Problem, Workspace
-from ncdcore.metrics import clustering_accuracy
-from ncdcore.nearness import NearIndex
+from ncdcore.numerics.neighbours import NearIndex
+from ncdcore.numerics.vectors import unit
 
 SIZE = 600
 

@@ -8,6 +8,7 @@ import timm
 import torch
 
 from ncdcore.errors import CuratorError
+from ncdcore.evaluation.metrics import clustering_accuracy
 from ncdcore.methods.auxssl import engine as auxssl
 from ncdcore.methods.auxssl.options import Options as AuxOptions
 from ncdcore.methods.auxssl.settings import phases, resolve
@@ -18,7 +19,6 @@ from ncdcore.methods.selflabel import engine as selflabel
 from ncdcore.methods.selflabel.options import Options as SelfLabelOptions
 from ncdcore.methods.training.guidance import Guidance
 from ncdcore.methods.training.hardware import Hardware, compiled
-from ncdcore.metrics import clustering_accuracy
 
 # Tensors there have no values, so any attempt to read one on the host raises.
 META = Hardware(torch.device("meta"), torch.float32)

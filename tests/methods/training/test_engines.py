@@ -1,4 +1,4 @@
-"""What both training methods promise. These call the engines, without `honour` to fall back on."""
+"""What both training methods promise. These call the engines, without `enforce` to fall back on."""
 
 import subprocess
 import sys
@@ -11,6 +11,7 @@ import pytest
 import torch
 
 from ncdcore.errors import CuratorError
+from ncdcore.evaluation.metrics import clustering_accuracy
 from ncdcore.features.backbone import load_backbone
 from ncdcore.methods.auxssl.model import ThreeHeads
 from ncdcore.methods.auxssl.options import Variant as AuxVariant
@@ -25,7 +26,6 @@ from ncdcore.methods.training import loop
 from ncdcore.methods.training.augment import to_floats
 from ncdcore.methods.training.guidance import Guidance
 from ncdcore.methods.training.hardware import Hardware
-from ncdcore.metrics import clustering_accuracy
 
 BOTH = pytest.mark.parametrize("method", ["auxssl", "selflabel"])
 TINY_RESNET = {"preset": "small", "width": 8, "image_size": 16, "batch_size": 40}
@@ -143,9 +143,9 @@ def test_a_merge_of_far_parts_holds(method, toy):
     merged = np.isin(toy.truth, (2, 3))
     problem = replace(
         toy.problem(new_classes=2),
-        lasting=3,
-        hints=np.where(merged, 2, NONE),
-        parts=np.where(merged, toy.truth - 2, NONE),
+        persistent=3,
+        bag_labels=np.where(merged, 2, NONE),
+        bags=np.where(merged, toy.truth - 2, NONE),
     )
     assignment = fit(method, problem).assignment
     assert (assignment[merged] == 2).all()
@@ -155,11 +155,11 @@ def test_a_merge_of_far_parts_holds(method, toy):
 @BOTH
 def test_a_split_holds_and_is_learned(method, toy):
     half = toy.features[:, -1] > 0
-    parts = np.where(toy.truth == 2, half, NONE)
-    hints = np.where(parts == NONE, NONE, 2 + parts)
-    problem = replace(toy.problem(new_classes=4), lasting=4, hints=hints, parts=parts)
+    bags = np.where(toy.truth == 2, half, NONE)
+    bag_labels = np.where(bags == NONE, NONE, 2 + bags)
+    problem = replace(toy.problem(new_classes=4), persistent=4, bag_labels=bag_labels, bags=bags)
     assignment = fit(method, problem, epochs=60).assignment
-    assert (assignment == hints)[toy.truth == 2].mean() > 0.7
+    assert (assignment == bag_labels)[toy.truth == 2].mean() > 0.7
     history = curves(method, problem, epochs=30)
     assert history[-1]["decisions"] < history[0]["decisions"]
 
@@ -169,7 +169,7 @@ def test_confirmed_images_draw_their_like_into_their_class(method, toy):
     problem = toy.problem()
     labels = problem.labels.copy()
     labels[np.flatnonzero(toy.truth == 4)[:5]] = 2
-    result = fit(method, replace(problem, labels=labels, lasting=3))
+    result = fit(method, replace(problem, labels=labels, persistent=3))
     assert (result.assignment[toy.truth == 4] == 2).all()
 
 
@@ -177,14 +177,16 @@ def test_confirmed_images_draw_their_like_into_their_class(method, toy):
 def test_rejections_hold(method, toy):
     problem = toy.problem()
     rejected = np.flatnonzero(toy.truth == 2)[:3]
-    hints = np.where(toy.truth == 2, 2, NONE)
-    hints[rejected] = NONE
+    bag_labels = np.where(toy.truth == 2, 2, NONE)
+    bag_labels[rejected] = NONE
     rejections = np.array([(1, 0), *((image, 2) for image in rejected)])
-    parts = np.where(hints == NONE, NONE, 0)
-    problem = replace(problem, lasting=3, hints=hints, parts=parts, rejections=rejections)
+    bags = np.where(bag_labels == NONE, NONE, 0)
+    problem = replace(
+        problem, persistent=3, bag_labels=bag_labels, bags=bags, rejections=rejections
+    )
     assignment = fit(method, problem).assignment
     assert (assignment[rejections[:, 0]] != rejections[:, 1]).all()
-    assert (assignment[hints == 2] == 2).all()
+    assert (assignment[bag_labels == 2] == 2).all()
 
 
 @BOTH
@@ -343,9 +345,9 @@ def test_options_explain_themselves(method):
 def test_options_need_no_torch_and_engines_need_no_app():
     script = """
 import sys
-import ncdcore.metrics, ncdcore.methods.auxssl.options, ncdcore.methods.selflabel.options
+import ncdcore.evaluation.metrics, ncdcore.methods.auxssl.options, ncdcore.methods.selflabel.options
 assert "torch" not in sys.modules
 import ncdcore.methods.auxssl.engine, ncdcore.methods.selflabel.engine
-assert not {"streamlit", "umap", "sqlite3", "ncdcore.project"} & sys.modules.keys()
+assert not {"streamlit", "umap", "sqlite3", "ncdcore.project.project"} & sys.modules.keys()
 """
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

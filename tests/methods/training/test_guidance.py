@@ -9,16 +9,18 @@ from ncdcore.methods.interface import NONE
 from ncdcore.methods.training.guidance import Guidance, rejection_loss
 
 
-def test_the_strays_of_a_part_are_not_trained_on(toy):
+def test_the_strays_of_a_bag_are_not_trained_on(toy):
     hinted = (toy.truth == 2) | (np.arange(100) == 99)
-    hints, parts = np.where(hinted, 2, NONE), np.where(hinted, 0, NONE)
-    targets = Guidance.of(replace(toy.problem(), lasting=3, hints=hints, parts=parts), 5).targets
+    bag_labels, bags = np.where(hinted, 2, NONE), np.where(hinted, 0, NONE)
+    targets = Guidance.of(
+        replace(toy.problem(), persistent=3, bag_labels=bag_labels, bags=bags), 5
+    ).targets
     assert targets[99] == NONE
     assert (targets == 2).sum() == 16
 
 
 def test_a_lasting_class_without_decisions_is_what_it_was_or_else_closed(toy):
-    problem = replace(toy.problem(), lasting=4, previous=np.where(toy.truth == 3, 4, toy.truth))
+    problem = replace(toy.problem(), persistent=4, previous=np.where(toy.truth == 3, 4, toy.truth))
     guidance = Guidance.of(problem, 5)
     assert set(toy.truth[guidance.targets == 2]) == {2}
     assert guidance.ruled_out.any(0).tolist() == [False, False, False, True, False]

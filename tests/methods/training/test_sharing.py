@@ -11,9 +11,9 @@ import numpy as np
 import torch
 from torch.optim.optimizer import register_optimizer_step_post_hook
 
+from ncdcore.evaluation.metrics import clustering_accuracy
 from ncdcore.methods.interface import Workspace
 from ncdcore.methods.registry import find_method
-from ncdcore.metrics import clustering_accuracy
 
 BIN = Path(sys.executable).parent
 RUNS = {

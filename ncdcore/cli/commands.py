@@ -1,0 +1,281 @@
+"""The `ncd` command. The engine is imported inside each command, so that help is instant."""
+
+import io
+import os
+import shlex
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from ncdcore.cli.terminal import (
+    print_intake,
+    print_list,
+    print_skipped,
+    progress_bar,
+    stderr,
+    stdout,
+)
+from ncdcore.errors import CuratorError
+from ncdcore.features.defaults import DEFAULT_BACKBONE
+from ncdcore.files.text import counted
+from ncdcore.project.settings import check_settings
+from ncdcore.store.settings import Settings
+
+app = typer.Typer(
+    help="From a folder of images to a named dataset.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+ProjectFolder = Annotated[Path, Argument(metavar="DIR", help="The project's folder.")]
+Port = Annotated[int | None, Option(min=1, max=65535, help="Default: the first free from 8501.")]
+Host = Annotated[str, Option(help="Any other address requires a token, which is printed.")]
+NoBrowser = Annotated[bool, Option("--no-browser", help="Do not open a browser.")]
+NewClasses = Annotated[int | None, Option(help="How many new categories. Default: estimated.")]
+Method = Annotated[str | None, Option(help="auto, selflabel or auxssl.")]
+Backbone = Annotated[str | None, Option(help="A timm or transformers model, or its folder.")]
+Device = Annotated[str | None, Option(help="auto, cpu, cuda, cuda:N or mps.")]
+Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Embed on this Ray cluster.")]
+Seed = Annotated[int | None, Option(help="The same seed gives the same result.")]
+Epochs = Annotated[int | None, Option(help="How long selflabel or auxssl trains.")]
+Set = Annotated[
+    list[str] | None, Option("--set", metavar="NAME=VALUE", help="A setting of the method.")
+]
+
+
+@app.command()
+def demo(host: Host = "127.0.0.1", port: Port = None, no_browser: NoBrowser = False) -> None:
+    """Open the app on a sample of 1,200 images."""
+    from ncdcore.cli.demo import start_demo
+    from ncdcore.cli.launcher import launch
+
+    launch(start_demo(), host, port, not no_browser)
+
+
+@app.command()
+def discover(
+    images: Annotated[Path, Argument(metavar="IMAGES", help="The folder of images.")],
+    project: Annotated[Path, Option(metavar="DIR", help="A new folder for the project.")],
+    labels: Annotated[
+        Path | None, Option(help="A table of path and label, or a folder of class folders.")
+    ] = None,
+    new_classes: NewClasses = None,
+    only_new: Annotated[
+        bool, Option("--only-new", help="No unlabelled image is of a known class.")
+    ] = False,
+    method: Method = "auto",
+    backbone: Backbone = DEFAULT_BACKBONE,
+    device: Device = "auto",
+    ray: Ray = None,
+    seed: Seed = 0,
+    epochs: Epochs = None,
+    set_: Set = None,
+) -> None:
+    """Make a project and find its categories. If interrupted, run it again to carry on."""
+    from ncdcore.project.project import Project
+    from ncdcore.store.folder import remove_project
+
+    chosen = _given(method=method, backbone=backbone, device=device, ray=ray, seed=seed)
+    settings = check_settings(
+        Settings(
+            new_classes=new_classes, only_new=only_new, options=_options(epochs, set_), **chosen
+        )
+    )
+    with Project.create(project, images, labels) as made:
+        try:
+            with progress_bar() as report:
+                run = made.discover(**asdict(settings), report=report)
+        except CuratorError:
+            if not made.runs():  # A project that has a run is never removed.
+                made.close()
+                remove_project(made.folder)
+            raise
+        print_intake(made)
+    stdout.print(*run.notes, f"Next: ncd review {shlex.quote(str(project))}", sep="\n")
+
+
+@app.command()
+def review(
+    folder: Annotated[
+        Path | None, Argument(metavar="[DIR]", help="Default: choose in the app.")
+    ] = None,
+    host: Host = "127.0.0.1",
+    port: Port = None,
+    no_browser: NoBrowser = False,
+) -> None:
+    """Open the app to name, merge, split and correct."""
+    from ncdcore.cli.launcher import launch
+    from ncdcore.project.project import Project
+
+    launch(Project(folder).folder if folder else None, host, port, not no_browser)
+
+
+@app.command()
+def retrain(
+    folder: ProjectFolder,
+    new_classes: NewClasses = None,
+    method: Method = None,
+    backbone: Backbone = None,
+    device: Device = None,
+    ray: Ray = None,
+    seed: Seed = None,
+    epochs: Epochs = None,
+    set_: Set = None,
+) -> None:
+    """Learn from the decisions so far. Settings default to those of the current run."""
+    from ncdcore.project.project import Project
+
+    changes = _given(
+        new_classes=new_classes, method=method, backbone=backbone, device=device, ray=ray, seed=seed
+    )
+    with Project(folder) as project:
+        with progress_bar() as report:
+            run = project.retrain(**changes, options=_options(epochs, set_), report=report)
+        stdout.print(*run.notes, sep="\n")
+        print_list([f"{f.source} -> {f.target}: {f.images}" for f in project.changes().flows])
+
+
+@app.command()
+def add(
+    folder: ProjectFolder,
+    images: Annotated[Path, Argument(metavar="IMAGES", help="A folder with further images.")],
+    device: Device = None,
+    ray: Ray = None,
+) -> None:
+    """Sort further images into the categories, or into new ones. Every decision stays."""
+    from ncdcore.project.project import Project
+
+    with Project(folder) as project:
+        with progress_bar() as report:
+            run = project.add(images, **_given(device=device, ray=ray), report=report)
+        print_intake(project)
+    stdout.print(*run.notes, sep="\n")
+
+
+@app.command()
+def export(
+    folder: ProjectFolder,
+    out: Annotated[Path, Argument(metavar="OUT", help="The file or folder to write.")],
+    format: Annotated[
+        str,
+        Option(
+            help="csv, parquet, folders, huggingface, ultralytics, fiftyone, labelstudio, "
+            "report or model."
+        ),
+    ] = "csv",
+    confirmed_only: Annotated[
+        bool, Option("--confirmed-only", help="Only given and confirmed labels.")
+    ] = False,
+    min_confidence: Annotated[float, Option(help="Leave out predictions below this.")] = 0,
+    named_only: Annotated[bool, Option("--named-only", help="Leave out unnamed clusters.")] = False,
+    links: Annotated[bool, Option("--links", help="Link to the images; do not copy them.")] = False,
+    val: Annotated[float, Option(help="Hold out this share of each category, such as 0.2.")] = 0,
+) -> None:
+    """Write the labelled dataset."""
+    from ncdcore.project.project import Project
+
+    with Project(folder) as project, progress_bar() as report:
+        written = project.export(
+            out,
+            format,
+            confirmed_only=confirmed_only,
+            min_confidence=min_confidence,
+            named_only=named_only,
+            links=links,
+            val=val,
+            report=report,
+        )
+    stdout.print(f"Wrote {counted(written, 'image')} to {out}")
+
+
+@app.command()
+def predict(
+    model: Annotated[Path, Argument(metavar="DIR_OR_MODEL", help="A project, or its classifier.")],
+    images: Annotated[Path, Argument(metavar="IMAGES", help="The folder of images to label.")],
+    out: Annotated[Path, Option(metavar="TABLE", help="The CSV file to write.")],
+    backbone: Annotated[str | None, Option(help="Where the same model is on this machine.")] = None,
+    device: Device = "auto",
+) -> None:
+    """Label unseen images; "unknown" where none of the categories fits."""
+    from ncdcore.classifier.classifier import Classifier
+    from ncdcore.export.predictions import require_replaceable, write_predictions
+    from ncdcore.project.project import Project
+
+    trained = Project(model).classifier() if model.is_dir() else Classifier.load(model)
+    require_replaceable(out)
+    chosen = check_settings(
+        Settings(backbone=backbone or trained.backbone, **_given(device=device))
+    )
+    with progress_bar() as report:
+        done = trained.predict(
+            images, backbone=chosen.backbone, device=chosen.device, report=report
+        )
+    write_predictions(done, out)
+    print_skipped(done.skipped)
+    stdout.print(f"Wrote {counted(len(done.rows), 'image')} to {out}; {done.unknown:,} unknown.")
+
+
+@app.command()
+def relink(
+    folder: ProjectFolder,
+    images: Annotated[Path, Argument(metavar="IMAGES", help="Where the images are now.")],
+) -> None:
+    """Find moved or renamed images again, by their content."""
+    from ncdcore.project.project import Project
+
+    with Project(folder) as project, progress_bar() as report:
+        found = project.relink(images, report=report)
+    stdout.print(found)
+
+
+@app.command()
+def evaluate(
+    folder: ProjectFolder,
+    truth: Annotated[Path, Option(help="A table of path and true label.")],
+) -> None:
+    """Score the labels against the truth, in percent. Given labels are not scored."""
+    from ncdcore.project.project import Project
+
+    with Project(folder) as project:
+        scores = project.evaluate(truth)
+    for name, value in scores.items():
+        stdout.print(f"{name:<16}{'undefined' if value is None else value}")
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A pipe on Windows cannot carry every name.
+    try:
+        if "TORCHELASTIC_RUN_ID" in os.environ:
+            from ncdcore.pipeline.torchrun import assembled
+
+            with assembled():
+                app()
+        else:
+            app()
+    except CuratorError as error:
+        stderr.print(f"Error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        stderr.print(f"Error: {error}. Check the path, its permissions and the room on the disk.")
+        sys.exit(1)
+
+
+def _given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _options(epochs: int | None, assignments: list[str] | None) -> dict[str, Any]:
+    options = _given(epochs=epochs)
+    for assignment in assignments or []:
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise CuratorError(f"--set takes NAME=VALUE, not '{assignment}'.")
+        options[name.strip().replace("-", "_")] = value.strip()
+    return options

@@ -1,0 +1,76 @@
+"""Start the app. This is the only place in the package that knows of Streamlit."""
+
+import errno
+import os
+import secrets
+import socket
+import sys
+import threading
+import time
+import webbrowser
+from pathlib import Path
+
+import psutil
+
+from ncdcore.cli.terminal import stdout
+from ncdcore.errors import CuratorError
+from ncdcore.files.locations import APP_FOLDER
+
+LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
+USUAL_PORTS = range(8501, 8601)
+
+
+def launch(project: Path | None, host: str, port: int | None, browser: bool) -> None:
+    """Serve until interrupted. Other settings are in `.streamlit/config.toml`, beside the app."""
+    from streamlit.web import cli
+
+    host = LOOPBACK if host == "localhost" else host
+    port = _free_port(host, port)
+    reachable = LOOPBACK if host == EVERYWHERE else host
+    url = f"http://{reachable}:{port}/"
+    flags = [f"--server.port={port}", f"--server.address={host}", "--server.headless=true"]
+    if host != LOOPBACK:
+        names, token = _names(host), secrets.token_urlsafe(24)
+        os.environ |= {"NCD_TOKEN": token, "NCD_HOSTS": " ".join(names)}
+        flags += [f"--server.allowedHosts={name}" for name in (*names, LOOPBACK, "localhost")]
+        flags.append("--logger.hideWelcomeMessage=true")  # Its addresses lack the token.
+        url += f"?token={token}"
+        stdout.print("Anyone with this address can use the app, and read your files:")
+        stdout.print(f"  http://{names[0]}:{port}/?token={token}")
+    if project:
+        os.environ["NCD_PROJECT"] = str(project)
+    if browser:
+        threading.Thread(target=_open_when_ready, args=(reachable, port, url), daemon=True).start()
+    sys.argv = ["streamlit", "run", str(APP_FOLDER / "app.py"), *flags]
+    cli.main()
+
+
+def _names(host: str) -> list[str]:
+    """What a browser may call this server."""
+    if host != EVERYWHERE:
+        return [host]
+    addresses = (each for card in psutil.net_if_addrs().values() for each in card)
+    return [socket.gethostname(), *(a.address for a in addresses if a.family == socket.AF_INET)]
+
+
+def _free_port(host: str, wanted: int | None) -> int:
+    for port in [wanted] if wanted else USUAL_PORTS:
+        try:
+            socket.create_server((host, port)).close()
+            return port
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                raise CuratorError(
+                    f"Cannot listen on {host}, port {port}. Give an IPv4 address or a name of this "
+                    "machine, and a port above 1023."
+                ) from error
+    raise CuratorError(f"Port {port} is taken. Choose another with --port.")
+
+
+def _open_when_ready(host: str, port: int, url: str) -> None:
+    while True:
+        with socket.socket() as probe:
+            if probe.connect_ex((host, port)) == 0:
+                break
+        time.sleep(0.2)
+    webbrowser.open(url)

@@ -1,0 +1,145 @@
+"""Keep one process's picture of a project in step with the database, and write to it."""
+
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+
+from ncdcore.curation.decisions import UNSORTED, Decision
+from ncdcore.curation.history import History
+from ncdcore.curation.state import State
+from ncdcore.curation.tally import Tally, tally
+from ncdcore.curation.view import View
+from ncdcore.errors import CuratorError
+from ncdcore.images.collection import Collection
+from ncdcore.store import catalogue, log
+from ncdcore.store.arrays import padded
+from ncdcore.store.database import Database
+from ncdcore.store.runs import Proposal, Run, read_refit, read_runs
+
+Decide = Callable[[View], Decision | list[Decision]]  # A list is one step.
+
+
+class Ledger:
+    def __init__(self, db: Database) -> None:
+        self.db = db
+        self._runs: list[Run] = []
+        self._history: History | None = None
+        self._stamp: object = None
+        self._collection: Collection | None = None
+        self._view: View | None = None
+        self._vectors: tuple[object, np.ndarray] | None = None
+
+    def runs(self) -> list[Run]:
+        with self.db.locked():
+            self._runs += read_runs(self.db, after=len(self._runs))
+            return list(self._runs)
+
+    def run_of(self, view: View) -> Run:
+        if view.state.run is None:
+            raise CuratorError("This project has no categories yet. Run discovery first.")
+        return self.runs()[view.state.run - 1]
+
+    def collection(self) -> Collection:
+        with self.db.locked():
+            # Before the first run the images may be replaced; after it, only added to.
+            stamp = catalogue.collection_stamp(self.db) if self.runs() else None
+            if self._collection is None or stamp is None or stamp != self._stamp:
+                self._collection, self._stamp = catalogue.read_collection(self.db), stamp
+                self._history = None
+            return self._collection
+
+    def embedding(self, view: View) -> np.ndarray:
+        """(N, d) for the view's run; zeros for images that the run did not see."""
+        return padded(self.run_of(view).embedding(), len(view.state.category))
+
+    def vectors(self, view: View) -> np.ndarray:
+        """The embedding in float32, converted once for each run."""
+        key, cached = (view.state.run, len(view.state.category)), self._vectors
+        if cached is None or cached[0] != key:
+            cached = self._vectors = key, self.embedding(view).astype(np.float32)
+        return cached[1]
+
+    def history(self) -> History:
+        """The log as it is now, whoever wrote to it."""
+        with self.db.snapshot():
+            collection = self.collection()
+            # Held aside, so that one which fails midway is dropped.
+            history, self._history = self._history, None
+            if history is None:
+                history, self._view = History(self._start(collection), self._proposal), None
+            if entries := log.read_entries(self.db, after=len(history.entries)):
+                history.extend([Decision.of(entry) for entry in entries])
+                self._view = None
+            self._history = history
+            return history
+
+    def view(self) -> View:
+        """A snapshot: later decisions do not change it."""
+        with self.db.locked():
+            history = self.history()
+            history.freeze()
+            return self._latest(history)
+
+    @contextmanager
+    def glance(self) -> Iterator[View]:
+        """A view that is good inside the block only, which spares the next edit a copy of it."""
+        with self.db.locked():
+            yield self._latest(self.history())
+
+    def preview(self, decision: Decision, proposal: Proposal) -> View:
+        """What a run's decision would lead to. Nothing is written."""
+        state = self.view().state.copy()
+        state.apply(decision, lambda _: proposal)
+        return self._view_of(state, tally(state))
+
+    def record(self, decide: Decide, decision_id: str | None = None) -> str:
+        """Make a decision on the latest view, in one transaction, and return its summary.
+
+        A decision whose id is in the log already is not made again; its summary is then empty.
+        """
+        with self.db.transaction():
+            if decision_id and log.has_entry(self.db, decision_id):
+                return ""
+            with self.glance() as view:
+                decided = decide(view)
+            if not (step := [decided] if isinstance(decided, Decision) else decided):
+                return ""
+            log.append_entry(self.db, decision_id or uuid.uuid4().hex, step[0])
+            for decision in step[1:]:
+                log.append_entry(self.db, uuid.uuid4().hex, replace(decision, joined=True))
+            return step[0].summary
+
+    def edit(self, decide: Decide, decision_id: str | None = None) -> str:
+        """As `record`, for a curator's decision, which needs a run to be about."""
+        with self.glance() as view:
+            self.run_of(view)
+        return self.record(decide, decision_id)
+
+    def add_categories(self, number: int) -> list[int]:
+        return catalogue.add_categories(self.db, number)
+
+    def _latest(self, history: History) -> View:
+        if self._view is None:
+            self._view = self._view_of(
+                history.state, history.counts, history.steps, history.redoable
+            )
+        return self._view
+
+    def _view_of(
+        self, state: State, counts: Tally, steps: Sequence[str] = (), redoable: str | None = None
+    ) -> View:
+        labels = {i: row.label for i, row in catalogue.read_categories(self.db).items()}
+        return View(state, counts, labels, steps, redoable)
+
+    def _start(self, collection: Collection) -> State:
+        known = {row.label: i for i, row in catalogue.read_categories(self.db).items() if row.given}
+        given = [known[i.label] if i.label else UNSORTED for i in collection.images]
+        return State.from_given(np.array(given), {i: label for label, i in known.items()})
+
+    def _proposal(self, decision: Decision) -> Proposal:
+        if decision.run is None:
+            return read_refit(self.db.folder, decision.details["refit"])
+        return self.runs()[decision.run - 1].proposal()

@@ -1,0 +1,81 @@
+"""SigLIP puts words and images in one space. It is fetched on first use; nothing else needs it."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ncdcore.errors import CuratorError
+from ncdcore.files.cache import BlobCache
+from ncdcore.images.collection import SourceImage
+from ncdcore.images.files import ImageFile
+from ncdcore.numerics.vectors import unit
+from ncdcore.progress import Progress, Report, silent
+
+MODEL = "google/siglip-base-patch16-224"
+PROMPT = "a photo of a {}."
+BATCH = 32  # phrases between two writes to the cache
+
+
+def image_vectors(images: Sequence[SourceImage], report: Report) -> np.ndarray:
+    """(N, 768) unit rows; zeros for a file that can no longer be read."""
+    report(Progress("Starting"))
+    from ncdcore.features.device import choose_device
+    from ncdcore.features.embed import embed
+
+    embedded = embed([ImageFile(i.file, i.hash) for i in images], MODEL, choose_device(), report)
+    readable = np.array([image.hash not in embedded.unreadable for image in images])
+    if not readable.any():
+        raise CuratorError(f"The images are no longer in {images[0].root}. Put them back.")
+    vectors = np.zeros((len(images), embedded.features.shape[1]), np.float32)
+    vectors[readable] = unit(embedded.features)
+    return vectors
+
+
+def text_vectors(phrases: Sequence[str], report: Report = silent) -> np.ndarray:
+    """(N, 768) unit rows. Each phrase is read once, and then cached."""
+    prompts = [PROMPT.format(phrase.replace("_", " ").lower()) for phrase in phrases]
+    store = BlobCache("words-siglip-base-patch16-224")
+    blobs = store.read(prompts)
+    missing = [prompt for prompt in dict.fromkeys(prompts) if prompt not in blobs]
+    for start in range(0, len(missing), BATCH):
+        report(Progress("Reading the names", start, len(missing)))
+        batch = missing[start : start + BATCH]
+        read = {prompt: row.tobytes() for prompt, row in zip(batch, _encode(batch), strict=True)}
+        store.write(read)
+        blobs |= read
+    return unit(np.array([np.frombuffer(blobs[prompt], np.float32) for prompt in prompts]))
+
+
+def _encode(prompts: list[str]) -> np.ndarray:
+    import torch
+
+    tokenizer, model = _text_model()
+    # The model was trained on text padded to its full length, and reads the last position.
+    tokens = tokenizer(prompts, padding="max_length", truncation=True, return_tensors="pt")
+    with torch.inference_mode():
+        return model(tokens.input_ids.to(model.device)).pooler_output.float().cpu().numpy()
+
+
+@cache
+def _text_model() -> tuple[Any, Any]:
+    import transformers
+
+    from ncdcore.features.backbone import from_disk_or_hub
+    from ncdcore.features.device import choose_device, choose_precision
+
+    device = choose_device()
+
+    def load(options: dict[str, Any]) -> tuple[Any, Any]:
+        model: Any = transformers.SiglipTextModel.from_pretrained(MODEL, **options)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL, **options)
+        return tokenizer, model.to(device, choose_precision(device)).eval()
+
+    try:
+        return from_disk_or_hub(load)
+    except OSError as error:
+        raise CuratorError(
+            f"Cannot download '{MODEL}', which suggests names and searches by words. "
+            "Check your connection to huggingface.co. Everything else works without it."
+        ) from error

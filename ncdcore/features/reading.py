@@ -1,0 +1,91 @@
+"""From a list of files to features: hash them, embed them, and set the unreadable ones aside."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from ncdcore.errors import CuratorError
+from ncdcore.images.collection import Collection, SourceImage
+from ncdcore.images.files import ImageFile
+from ncdcore.images.hashes import content_hashes
+from ncdcore.images.scan import Skipped
+from ncdcore.progress import Progress, Report
+
+if TYPE_CHECKING:
+    from ncdcore.features.embed import Embedded
+
+
+@dataclass(frozen=True)
+class Embedder:
+    backbone: str
+    device: str = "auto"
+    precision: str | None = None  # named where the features are to join earlier ones
+    ray: str | None = None
+
+
+def read_new(
+    found: Collection, embedder: Embedder, report: Report
+) -> tuple[Collection, "Embedded"]:
+    """Hash and embed new files, and set aside those that cannot be read."""
+    hashed = _with_hashes(found, report)
+    embedded = _embed(hashed.images, embedder, report)
+    collection = _without(hashed, embedded.unreadable)
+    if not collection.images:
+        raise CuratorError(
+            f"No new image in {found.images[0].root} can be read "
+            f"({collection.skipped[-1].path}: {collection.skipped[-1].reason}). Check the files."
+        )
+    return collection, embedded
+
+
+def read_again(images: list[SourceImage], embedder: Embedder, report: Report) -> "Embedded":
+    """Embed files that were readable before. One that no longer is, is an error."""
+    embedded = _embed(images, embedder, report)
+    if failed := [image for image in images if image.hash in embedded.unreadable]:
+        raise ImageFile(failed[0].file, failed[0].hash).lost(embedded.unreadable[failed[0].hash])
+    return embedded
+
+
+def _embed(images: list[SourceImage], embedder: Embedder, report: Report) -> "Embedded":
+    report(Progress("Starting"))
+    from ncdcore.features.device import choose_device  # Importing torch takes seconds.
+    from ncdcore.features.embed import embed
+
+    files = [ImageFile(image.file, image.hash) for image in images]
+    device = choose_device(embedder.device)
+    return embed(files, embedder.backbone, device, report, embedder.precision, embedder.ray)
+
+
+def _with_hashes(collection: Collection, report: Report) -> Collection:
+    images, skipped = [], list(collection.skipped)
+    hashes = content_hashes([image.file for image in collection.images])
+    for done, (image, digest) in enumerate(zip(collection.images, hashes, strict=True), 1):
+        if isinstance(digest, OSError):
+            skipped.append(Skipped(image.path, digest.strerror or "unreadable"))
+        else:
+            images.append(replace(image, hash=digest))
+        report(Progress("Reading the files", done, len(collection.images)))
+    return Collection(images, skipped, collection.warnings)
+
+
+def _without(collection: Collection, unreadable: dict[str, str]) -> Collection:
+    images = [image for image in collection.images if image.hash not in unreadable]
+    skipped = [
+        Skipped(i.path, unreadable[i.hash]) for i in collection.images if i.hash in unreadable
+    ]
+    warnings = list(dict.fromkeys(collection.warnings + _conflicts(images)))
+    return Collection(images, collection.skipped + skipped, warnings)
+
+
+def _conflicts(images: list[SourceImage]) -> list[str]:
+    copies: dict[str, dict[str, str]] = defaultdict(dict)
+    for image in images:
+        if image.label:
+            copies[image.hash].setdefault(image.label, image.path)
+    return [
+        "One image has different labels: "
+        + ", ".join(f"'{label}' as {path}" for label, path in paths.items())
+        + "."
+        for paths in copies.values()
+        if len(paths) > 1
+    ]

@@ -1,0 +1,43 @@
+"""All that a method needs for one run, in a form that can be sent to another process."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ncdcore.images.collection import SourceImage
+from ncdcore.images.files import ImageFile
+from ncdcore.images.pixels import read_pixels
+from ncdcore.methods.interface import Problem, Result, Workspace
+from ncdcore.methods.registry import find_method
+from ncdcore.progress import Report, silent
+from ncdcore.store.settings import Settings
+
+if TYPE_CHECKING:
+    from ncdcore.features.backbone import Backbone
+
+
+@dataclass(frozen=True)
+class Fitting:
+    problem: Problem
+    images: Sequence[SourceImage]  # one for each row of the problem
+    settings: Settings
+    checkpoints: Path
+
+    def run(self, report: Report = silent) -> Result:
+        settings = self.settings
+        workspace = Workspace(
+            settings.device, report, self.checkpoints, self._pixels, self._backbone
+        )
+        return find_method(settings.method).fit(self.problem, settings.options, workspace)
+
+    def _pixels(self, rows: np.ndarray, side: int) -> np.ndarray:
+        images = [self.images[row] for row in rows]
+        return read_pixels([ImageFile(image.file, image.hash) for image in images], side)
+
+    def _backbone(self) -> "Backbone":
+        from ncdcore.features.backbone import load_backbone
+
+        return load_backbone(self.settings.backbone)

@@ -1,0 +1,56 @@
+"""Bring the current proposal up to date with the latest decisions, quietly and quickly.
+
+A refit is not a run of its own. It keeps the run's embedding and map, and is undone together with
+the decision that it follows.
+"""
+
+import numpy as np
+
+from ncdcore.curation.decisions import UNSORTED, Decision, Kind
+from ncdcore.curation.ledger import Ledger
+from ncdcore.curation.view import View
+from ncdcore.methods.auto.learner import relearn
+from ncdcore.methods.auto.sampling import solve_on_sample
+from ncdcore.methods.constraints import enforce
+from ncdcore.pipeline.problem import category_ids, decided_since, state_problem
+from ncdcore.review import spot_check
+from ncdcore.review.questions import Ask
+from ncdcore.store.runs import Proposal, write_refit
+
+
+def refit(ledger: Ledger) -> None:
+    then = ledger.view()
+    if then.state.discarded.all():
+        return
+    features = ledger.embedding(then)
+    stated = state_problem(then.state, features, ledger.run_of(then).settings, warm=True)
+    result = enforce(stated.problem, solve_on_sample(stated.problem, relearn))
+
+    def adopt(now: View) -> list[Decision]:
+        same_images = len(now.state.category) == len(features)
+        taken_back = now.redoable or now.steps[: len(then.steps)] != then.steps
+        if taken_back or now.state.run != then.state.run or not same_images:
+            return []
+        ids = [
+            *category_ids(stated, then.state, result.assignment, ledger.add_categories),
+            UNSORTED,
+        ]
+        proposal = Proposal(then.state.category.copy(), then.state.confidence.copy())
+        proposal.category[stated.rows] = np.array(ids)[result.assignment]
+        proposal.confidence[stated.rows] = result.confidence
+        kept = decided_since(then.state, now.state, proposal)
+        details = {"refit": write_refit(ledger.db.folder, proposal)}
+        return [Decision(Kind.REFIT, "Refitted", kept, details=details, joined=True)]
+
+    ledger.record(adopt)
+
+
+def needs_refit(ledger: Ledger) -> bool:
+    """A spot check measures the labels as they stand, so they are held still from its start."""
+    history, state = ledger.history(), ledger.view().state
+    answers = state.answers
+    checking = spot_check.unjudged(state) or (answers and answers[-1].details["kind"] == Ask.CHECK)
+    teach_nothing = (Kind.ANSWER, Kind.SAMPLE, Kind.NAME, Kind.MERGE)
+    lessons = (e.kind for e in reversed(history.in_force) if e.kind not in teach_nothing)
+    latest = next(lessons, Kind.RUN)
+    return not checking and not history.redoable and latest not in (Kind.RUN, Kind.REFIT)

@@ -1,0 +1,128 @@
+"""One run: state the problem, let a method solve it, and make the result current."""
+
+import hashlib
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+import filelock
+import numpy as np
+
+from ncdcore.curation.changes import describe
+from ncdcore.curation.decisions import Decision, Kind
+from ncdcore.curation.ledger import Ledger
+from ncdcore.curation.view import View
+from ncdcore.errors import CuratorError
+from ncdcore.methods.registry import find_method
+from ncdcore.pipeline.fitting import Fitting
+from ncdcore.pipeline.intake import add_images, project_features
+from ncdcore.pipeline.loss_curves import LossRecord
+from ncdcore.pipeline.problem import ProjectProblem, category_ids, decided_since, state_problem
+from ncdcore.pipeline.torchrun import call_helpers
+from ncdcore.progress import Progress, Report
+from ncdcore.store.runs import Run, add_run, next_run_id, write_arrays
+from ncdcore.store.settings import Settings
+
+
+def train(ledger: Ledger, settings: Settings, report: Report, adding: Path | None = None) -> Run:
+    folder, started = ledger.db.folder, time.monotonic()
+    method = find_method(settings.method)
+    with _only_run(folder):
+        if adding:
+            add_images(ledger, adding, settings, report)
+        features = project_features(ledger, settings, report)
+        then = ledger.view()
+        if then.state.discarded.all():
+            raise CuratorError("Every image is discarded. Restore some, then retrain.")
+        warm = then.state.run is not None and _same_approach(ledger.run_of(then).settings, settings)
+        stated = state_problem(then.state, features, settings, warm)
+        checkpoints = _checkpoint_folder(folder, stated, settings)
+        losses = LossRecord(checkpoints, report)
+        report(Progress("Finding the categories"))
+        images = ledger.collection().images
+        fitting = Fitting(stated.problem, [images[i] for i in stated.rows], settings, checkpoints)
+        if method.trains:
+            call_helpers(fitting)
+        result = fitting.run(losses.report)
+        files = write_arrays(folder, vars(result), stated.rows, len(features))
+
+        def adopt(now: View) -> Decision:
+            run = Run(
+                id=next_run_id(ledger.db),
+                folder=files,
+                finished=datetime.now(UTC).isoformat(timespec="seconds"),
+                seconds=time.monotonic() - started,
+                settings=settings,
+                categories=category_ids(
+                    stated, then.state, result.assignment, ledger.add_categories
+                ),
+                space=ledger.run_of(then).space if warm and not method.trains else files.name,
+                notes=list(result.notes),
+                losses=losses.epochs,
+            )
+            kept = decided_since(then.state, now.state, run.proposal())
+            decision = Decision(Kind.RUN, f"Retrained (run {run.id})", kept, run=run.id)
+            outcome = describe(now, ledger.preview(decision, run.proposal()))
+            add_run(ledger.db, replace(run, notes=[outcome, *run.notes]))
+            return decision
+
+        ledger.record(adopt)
+        shutil.rmtree(checkpoints.parent)
+        return ledger.runs()[-1]
+
+
+def return_to(ledger: Ledger, now: View, run_id: int) -> Decision:
+    """Make an earlier run current again, under all the decisions made since."""
+    runs = ledger.runs()
+    if not 1 <= run_id <= len(runs):
+        raise CuratorError(f"There is no run {run_id}. Runs are numbered from 1 to {len(runs)}.")
+    then = ledger.history().state_when_adopted(run_id)
+    proposal = runs[run_id - 1].proposal()
+    # Where that run was overruled from the start, by a decision made while it ran, it still is.
+    overruled = np.flatnonzero(
+        then.resolve_all(proposal.category) != then.category[: len(proposal.category)]
+    )
+    kept = np.union1d(decided_since(then, now.state, proposal), overruled)
+    return Decision(Kind.RUN, f"Went back to run {run_id}", kept, run=run_id)
+
+
+@contextmanager
+def _only_run(folder: Path) -> Iterator[None]:
+    try:
+        with filelock.FileLock(folder / "training.lock", blocking=False):
+            yield
+    except filelock.Timeout as error:
+        raise CuratorError(
+            "This project is being trained already. Wait for that to end, or cancel it."
+        ) from error
+
+
+def _same_approach(earlier: Settings, settings: Settings) -> bool:
+    """If so, a run starts from what is on screen; if not, it looks at the images afresh."""
+    return all(
+        getattr(earlier, name) == getattr(settings, name)
+        for name in ("method", "backbone", "only_new", "seed")
+    )
+
+
+def _checkpoint_folder(project: Path, stated: ProjectProblem, settings: Settings) -> Path:
+    """The same folder for the same problem and settings. Any other is out of date, and goes."""
+    problem = stated.problem
+    digest = hashlib.sha256(repr(settings).encode())
+    for array in (
+        stated.rows,
+        problem.labels,
+        problem.bag_labels,
+        problem.rejections,
+        problem.previous,
+    ):
+        digest.update(b"" if array is None else array.tobytes())
+    folder = project / "checkpoints" / digest.hexdigest()[:16]
+    folder.mkdir(parents=True, exist_ok=True)
+    for other in set(folder.parent.glob("*/")) - {folder}:
+        shutil.rmtree(other, ignore_errors=True)
+    return folder

@@ -1,0 +1,56 @@
+"""The curator's projects on this machine: where new ones go, and which were opened lately."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import platformdirs
+
+from ncdcore.files.atomic import replacing
+from ncdcore.files.names import FolderNames
+from ncdcore.project.project import Project
+from ncdcore.store.database import DATABASE_NAME
+from ncdcore.store.folder import IMPORTED
+
+REMEMBERED = 12
+
+
+def data_folder() -> Path:
+    folder = os.environ.get("NCD_DATA_DIR") or platformdirs.user_data_dir("ncd-curator")
+    return Path(folder).resolve()
+
+
+def _unused_folder(name: str) -> Path:
+    projects = data_folder() / "projects"
+    return projects / FolderNames(*(path.name for path in projects.glob("*"))).claim(name)
+
+
+def recent_projects() -> list[Path]:
+    """The latest first; those that have since been moved or deleted are left out."""
+    path = data_folder() / "recent.json"
+    folders = map(Path, json.loads(path.read_bytes()) if path.exists() else [])
+    return [folder for folder in folders if (folder / DATABASE_NAME).is_file()]
+
+
+def remember_project(folder: Path) -> None:
+    folders = list(dict.fromkeys([folder, *recent_projects()]))[:REMEMBERED]
+    with replacing(data_folder() / "recent.json") as file:
+        file.write(json.dumps([str(each) for each in folders]).encode())
+
+
+def create_project(
+    name: str, images: str | Path, labels: str | Path | None = None, *, copy: bool = False
+) -> Project:
+    """Make a project in the data folder. With `copy`, it holds the images itself."""
+    folder, images = _unused_folder(name), Path(images).expanduser()
+    labels = None if labels is None else Path(labels).expanduser()
+    try:
+        if copy:
+            shutil.copytree(images, folder / IMPORTED)
+            if labels and labels.is_relative_to(images):
+                labels = folder / IMPORTED / labels.relative_to(images)
+        return Project.create(folder, folder / IMPORTED if copy else images, labels)
+    except Exception:
+        shutil.rmtree(folder, ignore_errors=True)  # Its name was unused, so all in it is ours.
+        raise

@@ -1,0 +1,313 @@
+"""Project: the one door that the app, the command line and users' scripts go through."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self, get_args
+
+import numpy as np
+
+from ncdcore.classifier.classifier import Classifier
+from ncdcore.curation import edits, ordering
+from ncdcore.curation.changes import Changes, flows, moved_images
+from ncdcore.curation.decisions import Kind
+from ncdcore.curation.ledger import Ledger
+from ncdcore.curation.view import Category, View
+from ncdcore.errors import CuratorError
+from ncdcore.evaluation.truth import evaluate
+from ncdcore.export.rows import Row, Selection, dataset_rows
+from ncdcore.images.collection import Collection, collect
+from ncdcore.images.scan import Skipped
+from ncdcore.jobs.job import Job, JobKind
+from ncdcore.pipeline import export, relink
+from ncdcore.pipeline.intake import project_features
+from ncdcore.pipeline.loss_curves import live_losses
+from ncdcore.pipeline.run import return_to, train
+from ncdcore.progress import Report, silent
+from ncdcore.project.find import Find
+from ncdcore.project.maps import Maps
+from ncdcore.project.review import Review
+from ncdcore.project.settings import check_settings, inherit
+from ncdcore.project.sources import Sources
+from ncdcore.store.catalogue import write_collection
+from ncdcore.store.database import DATABASE_NAME, Database
+from ncdcore.store.folder import claim_folder
+from ncdcore.store.runs import Run
+from ncdcore.store.settings import Settings
+
+WORKER = "ncdcore.project.worker"
+
+
+class Project:
+    """A folder that holds the proposals and decisions about a collection of images.
+
+    A category is given by its id or its label, an image by its id. Each edit is saved before it
+    returns, and returns a line that says what was done. An edit that repeats an earlier
+    `decision_id` does nothing.
+    """
+
+    def __init__(self, folder: str | Path) -> None:
+        """Open an existing project."""
+        self.folder = Path(folder).expanduser().resolve()
+        if not (self.folder / DATABASE_NAME).is_file():
+            raise CuratorError(
+                f"There is no project in {self.folder}. Check the path, or make one with "
+                "'ncd discover' or on the Start screen."
+            )
+        self._ledger = Ledger(Database(self.folder))
+        self.review, self.find = Review(self._ledger), Find(self._ledger)
+        self.maps, self.sources = Maps(self._ledger), Sources(self._ledger)
+
+    @classmethod
+    def create(
+        cls, folder: str | Path, images: str | Path, labels: str | Path | None = None
+    ) -> Self:
+        """Make a project. `labels` is a table of path and label, or a folder of class folders."""
+        collection = cls.preview(images, labels)
+        db = claim_folder(Path(folder).expanduser().resolve())
+        with db.transaction():
+            write_collection(db, collection)
+        db.close()
+        return cls(folder)
+
+    @staticmethod
+    def preview(images: str | Path, labels: str | Path | None = None) -> Collection:
+        """What `create` would find. Nothing is written."""
+        return collect(
+            Path(images).expanduser(), None if labels is None else Path(labels).expanduser()
+        )
+
+    def is_current(self) -> bool:
+        """False once the folder has been deleted, moved, or filled with another project."""
+        return self._ledger.db.is_current()
+
+    def job(self, kind: JobKind) -> Job:
+        """Work of this kind in a process of its own, which any process can follow or cancel."""
+        if kind not in (kinds := get_args(JobKind)):
+            raise CuratorError(f"There is no job '{kind}'. Choose one of: {', '.join(kinds)}.")
+        return Job(self.folder, kind, WORKER)
+
+    def close(self) -> None:
+        self._ledger.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    # Proposals
+
+    def discover(self, *, report: Report = silent, **settings: Any) -> Run:
+        """Sort the images into categories. `settings` are the fields of `Settings`."""
+        return train(self._ledger, check_settings(Settings(**settings)), report)
+
+    def retrain(self, *, report: Report = silent, **changes: Any) -> Run:
+        """Learn from the decisions, with the current run's settings except for `changes`.
+
+        The count is not carried over, since merges and splits have changed it. Nor are the
+        device and the Ray cluster.
+        """
+        return train(self._ledger, self._inherited(changes), report)
+
+    def add(
+        self,
+        images: str | Path,
+        *,
+        device: str = "auto",
+        ray: str | None = None,
+        report: Report = silent,
+    ) -> Run:
+        """Sort the images in a folder that the project does not have yet. Every decision stays."""
+        settings = self._inherited({"device": device, "ray": ray})
+        return train(self._ledger, settings, report, adding=Path(images).expanduser())
+
+    def relink(self, images: str | Path, *, report: Report = silent) -> str:
+        """Look in a folder for the images that are no longer where they were."""
+        return relink.relink(self._ledger, Path(images).expanduser(), report)
+
+    def runs(self) -> list[Run]:
+        return self._ledger.runs()
+
+    def current_run(self) -> Run:
+        return self._ledger.run_of(self.view())
+
+    def changes(self) -> Changes:
+        """The images that the current run moved, and from where to where."""
+        view = self.view()
+        return Changes(moved_images(view).tolist(), flows(view))
+
+    def decisions_since_run(self) -> int:
+        kinds = [entry.kind for entry in self._ledger.history().in_force if not entry.joined]
+        return [*reversed(kinds), Kind.RUN].index(Kind.RUN)
+
+    def live_losses(self) -> list[dict[str, float]]:
+        """The losses so far of a run that is under way or was interrupted, one entry an epoch."""
+        return live_losses(self.folder)
+
+    def use_run(self, run: int, *, decision_id: str | None = None) -> str:
+        """Go back to an earlier run's proposal. Every decision stays."""
+        return self._ledger.edit(lambda view: return_to(self._ledger, view, run), decision_id)
+
+    # Looking
+
+    def view(self) -> View:
+        """Every image's label as arrays. It is a snapshot: later decisions do not change it."""
+        return self._ledger.view()
+
+    def features(self) -> np.ndarray:
+        """(N, D) from the current run's backbone, a row an image id."""
+        return project_features(self._ledger, self.current_run().settings, silent)
+
+    def categories(self) -> list[Category]:
+        """New ones first."""
+        with self._ledger.glance() as view:
+            return list(view.categories.values())
+
+    def images(self, category: int | str | None = None) -> list[Row]:
+        """A category's images, typical first; or all that are not discarded."""
+        view = self.view()
+        if category is None:
+            ids = Selection().images(view)
+        else:
+            members = view.state.members(view.find(category).id)
+            ids = ordering.typical_first(members, self._ledger.embedding(view))
+        return dataset_rows(view, self._ledger.collection().images, ids)
+
+    def skipped(self) -> list[Skipped]:
+        """The files that could not be read, with the reasons."""
+        return list(self._ledger.collection().skipped)
+
+    def warnings(self) -> list[str]:
+        """What was odd about the labels."""
+        return list(self._ledger.collection().warnings)
+
+    def map(
+        self, layout: str = "umap", *, redraw: bool = False, report: Report = silent
+    ) -> np.ndarray:
+        """(N, 2) positions by image id, from `umap` or `tsne`. Retraining leaves them in place."""
+        if not redraw and (saved := self.maps.saved(layout)) is not None:
+            return saved
+        return self.maps.draw(layout, report=report)
+
+    def preview_split(self, category: int | str, groups: int = 2) -> list[list[int]]:
+        """Propose groups of image ids for `split`. Nothing is changed."""
+        view = self.view()
+        embedding = self._ledger.embedding(view)
+        proposed = ordering.propose_split(view.state, view.find(category).id, embedding, groups)
+        return [group.tolist() for group in proposed]
+
+    # Decisions
+
+    def name(self, category: int | str, name: str, *, decision_id: str | None = None) -> str:
+        """Name or rename a category. Retraining then keeps it; its images are not confirmed."""
+        return self._ledger.edit(lambda view: edits.name(view, category, name), decision_id)
+
+    def merge(
+        self,
+        categories: Iterable[int | str],
+        into: int | str | None = None,
+        *,
+        decision_id: str | None = None,
+    ) -> str:
+        """Without `into`, a known category takes the others; then a named one; then the largest."""
+        return self._ledger.edit(lambda view: edits.merge(view, categories, into), decision_id)
+
+    def split(
+        self,
+        category: int | str,
+        groups: Sequence[Iterable[int]],
+        *,
+        decision_id: str | None = None,
+    ) -> str:
+        """The first group stays; each other one becomes a new, unconfirmed category."""
+        create = self._ledger.add_categories
+        return self._ledger.edit(
+            lambda view: edits.split(view, category, groups, create), decision_id
+        )
+
+    def move(
+        self, images: Iterable[int], to: int | str | None, *, decision_id: str | None = None
+    ) -> str:
+        """Confirm images in a category. An unused name, or None, makes a new one."""
+        create = self._ledger.add_categories
+        return self._ledger.edit(lambda view: edits.move(view, images, to, create), decision_id)
+
+    def relabel(self, targets: Mapping[int, int], *, decision_id: str | None = None) -> str:
+        """Confirm each image in a category of its own, in one step: image id -> category id."""
+        return self._ledger.edit(lambda view: edits.relabel(view, targets), decision_id)
+
+    def confirm(
+        self,
+        images: Iterable[int],
+        *,
+        seen_in: Sequence[int] | None = None,
+        decision_id: str | None = None,
+    ) -> str:
+        """Confirm images where they are, or in `seen_in`: their category ids when shown."""
+        return self._ledger.edit(
+            lambda v: edits.judge(v, Kind.CONFIRM, images, seen_in), decision_id
+        )
+
+    def reject(
+        self,
+        images: Iterable[int],
+        *,
+        seen_in: Sequence[int] | None = None,
+        decision_id: str | None = None,
+    ) -> str:
+        """Say "not this category". The images are unsorted until the next run places them."""
+        return self._ledger.edit(
+            lambda v: edits.judge(v, Kind.REJECT, images, seen_in), decision_id
+        )
+
+    def discard(self, images: Iterable[int], *, decision_id: str | None = None) -> str:
+        """Leave images out of training and exports. The files are not touched."""
+        return self._ledger.edit(lambda view: edits.discard(view, images), decision_id)
+
+    def restore(self, images: Iterable[int], *, decision_id: str | None = None) -> str:
+        return self._ledger.edit(lambda view: edits.restore(view, images), decision_id)
+
+    def undo(self, *, decision_id: str | None = None) -> str:
+        """Take back the last decision or retraining."""
+        return self._ledger.edit(edits.undo, decision_id)
+
+    def redo(self, *, decision_id: str | None = None) -> str:
+        return self._ledger.edit(edits.redo, decision_id)
+
+    # The dataset
+
+    def select(
+        self, *, confirmed_only: bool = False, min_confidence: float = 0, named_only: bool = False
+    ) -> np.ndarray:
+        """The ids of the images that meet these conditions of `export`."""
+        return Selection(confirmed_only, min_confidence, named_only).images(self.view())
+
+    def export(
+        self,
+        out: str | Path,
+        format: str = "csv",
+        *,
+        confirmed_only: bool = False,
+        min_confidence: float = 0,
+        named_only: bool = False,
+        links: bool = False,
+        val: float = 0,
+        report: Report = silent,
+    ) -> int:
+        """Write the dataset, and return the number of images in it. `val` is held out."""
+        selection = Selection(confirmed_only, min_confidence, named_only)
+        path = Path(out).expanduser().resolve()
+        return export.export(self._ledger, path, format, selection, links, val, report)
+
+    def evaluate(self, truth: str | Path) -> dict[str, float | None]:
+        """Score the labels against a table of true ones. Nothing is learned from it."""
+        view = self.view()
+        embedding = self._ledger.embedding(view)
+        return evaluate(view, self._ledger.collection().images, embedding, Path(truth))
+
+    def classifier(self) -> Classifier:
+        """Train a classifier on the images that are in a category."""
+        return export.train_classifier(self._ledger, Selection())
+
+    def _inherited(self, changes: dict[str, Any]) -> Settings:
+        return check_settings(inherit(self.current_run().settings, changes))

@@ -1,0 +1,55 @@
+"""`project.review`: the guided questions, the refit that follows them, and the spot check."""
+
+import numpy as np
+
+from ncdcore.curation.accuracy import Accuracy
+from ncdcore.curation.decisions import Kind
+from ncdcore.curation.ledger import Ledger
+from ncdcore.pipeline import refit
+from ncdcore.review import answers, queue, spot_check
+from ncdcore.review.evidence import Evidence
+from ncdcore.review.questions import Answer, Question
+
+
+class Review:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+
+    def next_question(self) -> Question | None:
+        """The most useful question, or None when nothing is left to ask. Nothing is changed."""
+        view = self._ledger.view()
+        return queue.next_question(Evidence(view, self._ledger.vectors(view)))
+
+    def answer(self, question: Question, answer: Answer, *, decision_id: str | None = None) -> str:
+        create = self._ledger.add_categories
+        return self._ledger.edit(
+            lambda view: answers.decide(view, question, answer, create), decision_id
+        )
+
+    def revision(self) -> int:
+        """A number that grows with every decision, undo and run, but not with a refit."""
+        return sum(entry.kind is not Kind.REFIT for entry in self._ledger.history().entries)
+
+    def needs_refit(self) -> bool:
+        """Whether there are decisions about images that the predictions do not reflect yet."""
+        return refit.needs_refit(self._ledger)
+
+    def refit(self) -> None:
+        """Update the predictions from the decisions. No category appears, and the map stays."""
+        refit.refit(self._ledger)
+
+    def begin_spot_check(self, size: int, seed: int | None = None) -> str:
+        """Draw a random sample of the named categories. The next questions are its pages."""
+        rng = np.random.default_rng(seed)
+        return self._ledger.edit(lambda view: spot_check.begin(view, size, rng))
+
+    def stop_spot_check(self) -> str:
+        return self._ledger.edit(lambda _: spot_check.stop())
+
+    def unchecked(self) -> list[int]:
+        """The images of the spot check that are still to be judged."""
+        return spot_check.unjudged(self._ledger.view().state)
+
+    def accuracy(self) -> Accuracy | None:
+        """The result of the latest spot check, once its whole sample is judged."""
+        return spot_check.accuracy(self._ledger.view().state)

@@ -1,0 +1,50 @@
+"""The process behind a job: python -m ncdcore.project.worker PROJECT KIND ID ARGUMENTS."""
+
+import json
+import os
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from ncdcore.files.text import counted
+from ncdcore.jobs.job import Job
+from ncdcore.jobs.reporting import run_job
+from ncdcore.progress import Report
+from ncdcore.project.project import WORKER, Project
+
+
+def perform(job: Job, arguments: dict[str, Any], report: Report) -> str:
+    project = Project(job.project)
+    match job.kind:
+        case "train" if "images" in arguments:
+            return project.add(**arguments, report=report).notes[0]
+        case "train":
+            train = project.retrain if project.runs() else project.discover
+            return train(**arguments, report=report).notes[0]
+        case "export":
+            written = project.export(**arguments, report=report)
+            return f"Wrote {counted(written, 'image')} to {arguments['out']}"
+        case "refit":
+            threadpool_limits(max((os.cpu_count() or 1) - 1, 1))  # leaves the screen a core
+            project.review.refit()
+        case "map":
+            project.map(arguments["layout"], redraw=True, report=report)
+        case "names":
+            project.find.suggest_names(**arguments, report=report)
+        case "search":
+            project.find.prepare_words(report=report)
+    return ""
+
+
+def main(project: str, kind: Any, job_id: str, arguments: str) -> None:
+    job = Job(Path(project), kind, WORKER)
+    if kind in ("refit", "map") and sys.platform != "win32":
+        os.nice(10)  # The curator is working meanwhile, and the screen comes first.
+    run_job(job, job_id, partial(perform, job, json.loads(arguments)))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,74 @@
+"""Questions about a subcluster of a category: is it another category, or a new one?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.special import expit
+
+from ncdcore.curation.ordering import typical_first
+from ncdcore.curation.state import Source
+from ncdcore.numerics.two_means import Halves, halve
+from ncdcore.numerics.vectors import unit
+from ncdcore.review.evidence import Evidence, spread
+from ncdcore.review.memory import Memory
+from ncdcore.review.questions import Ask, Candidate, Question
+
+SHOWN = 4  # of a group, and of each side of a split
+SMALLEST = 8  # Fewer images are as quickly corrected one by one.
+EVEN_ODDS = 7.0  # the separation at which two halves are two things as often as not
+CATEGORIES_AT_ONCE = 20  # Two-means is the slow part of choosing a question, so they take turns.
+SPLIT_SHARE = 1 / 3  # With this much of a new category, a part is no stray but a rival.
+
+
+def candidates(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
+    state, asked = evidence.state, memory.images(Ask.GROUP) | memory.images(Ask.SPLIT)
+    turn = np.roll(evidence.ids, -CATEGORIES_AT_ONCE * len(state.answers))[:CATEGORIES_AT_ONCE]
+    for category in turn.tolist():
+        members = state.members(category)
+        found = members[state.source[members] != Source.GIVEN]  # Those may be of another camera.
+        if len(found) < 2 * SMALLEST or not (halves := halve(found, evidence.vectors)):
+            continue
+        verified = _verified_by_half(evidence, members[state.verified[members]], halves)
+        if verified[1] > verified[0]:
+            halves = Halves(halves.smaller, halves.larger, halves.separation)
+        part = halves.smaller[evidence.open[halves.smaller]]
+        if len(part) < SMALLEST or asked[part].mean() > 0.5:
+            continue
+        chance = expit(halves.separation - EVEN_ODDS) * 0.5 ** min(verified)
+        question = group(evidence, category, part)
+        if _stands_alone(evidence, question, halves):
+            question = split(evidence, category, Halves(halves.larger, part, halves.separation))
+        yield Candidate(question, 2 * memory.success(question.kind, prior=0.5) * chance * len(part))
+
+
+def group(evidence: Evidence, category: int, images: np.ndarray) -> Question:
+    ranked = typical_first(images, evidence.vectors)
+    similarity = evidence.similarity[images].mean(0)
+    similarity[evidence.column(category)] = -np.inf
+    other = int(evidence.ids[similarity.argmax()])
+    return Question(Ask.GROUP, spread(ranked, SHOWN), category, other, affected=ranked.tolist())
+
+
+def split(evidence: Evidence, category: int, halves: Halves) -> Question:
+    staying, leaving = (
+        spread(typical_first(half, evidence.vectors), SHOWN)
+        for half in (halves.larger, halves.smaller)
+    )
+    return Question(Ask.SPLIT, staying, category, beside=leaving, affected=halves.smaller.tolist())
+
+
+def _verified_by_half(evidence: Evidence, verified: np.ndarray, halves: Halves) -> list[int]:
+    """How many given and confirmed images lie nearer to the larger half, and to the smaller."""
+    centres = [evidence.vectors[half].mean(0) for half in (halves.larger, halves.smaller)]
+    nearer = (evidence.vectors[verified] @ unit(np.array(centres)).T).argmax(1)
+    return list(np.bincount(nearer, minlength=2))
+
+
+def _stands_alone(evidence: Evidence, group: Question, halves: Halves) -> bool:
+    """Whether a large part of a new category is more like the rest than like any other category."""
+    part = evidence.vectors[group.affected].mean(0)
+    rest = unit(evidence.vectors[halves.larger].mean(0))
+    large = len(group.affected) >= SPLIT_SHARE * (len(halves.larger) + len(halves.smaller))
+    elsewhere = part @ evidence.centres[evidence.column(group.other)] > part @ rest
+    alone = group.other == group.category
+    return alone or (large and group.category not in evidence.state.known and not elsewhere)

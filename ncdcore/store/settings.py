@@ -1,0 +1,19 @@
+"""The choices behind one run. They are saved with it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ncdcore.features.defaults import DEFAULT_BACKBONE
+
+
+@dataclass(frozen=True)
+class Settings:
+    method: str = "auto"
+    backbone: str = DEFAULT_BACKBONE
+    new_classes: int | None = None
+    only_new: bool = False
+    device: str = "auto"
+    seed: int = 0
+    options: Mapping[str, Any] = field(default_factory=dict)  # the method's own
+    ray: str | None = None  # the address of a cluster to embed on
