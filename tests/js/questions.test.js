@@ -1,0 +1,53 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { PASSES, wording } from "../../assets/js/questions.js";
+
+const CATEGORIES = {
+  1: { label: "new-01", size: 1200 },
+  2: { label: "wren", size: 1 },
+  3: { label: "robin", size: 30 },
+};
+
+function worded(kind, suggestions) {
+  const question = { kind, category: 1, other: 2, choices: [[2, 3]], affected: [4, 5, 6] };
+  return wording(question, (id) => CATEGORIES[id], suggestions);
+}
+
+for (const [kind, title, marks] of [
+  ["identify", "What is this cluster?", false],
+  ["same", "Are these two the same?", false],
+  ["split", "Is new-01 two things?", false],
+  ["group", "Should this group move to wren?", true],
+  ["grow", "Are these new-01 too?", true],
+  ["doubtful", "Do these doubtful images belong there?", true],
+  ["check", "Spot check: is each label right?", true],
+]) {
+  test(`"${title}" has one main answer, and a key of its own for each`, () => {
+    const asked = worded(kind);
+    const keys = [...asked.answers, ...PASSES].map(({ key }) => key);
+    assert.deepEqual([asked.title, Boolean(asked.marks)], [title, marks]);
+    assert.equal(asked.answers.filter(({ style }) => style === "primary").length, 1);
+    assert.equal(new Set(keys).size, keys.length);
+  });
+}
+
+test("suggested names are numbered before like categories, and none is offered twice", () => {
+  const offered = worded("identify", ["tit", "wren"]).answers.filter(({ name }) => name);
+  assert.deepEqual(
+    offered.map(({ key, label, name }) => [key, label, name]),
+    [
+      ["1", "tit", "tit"],
+      ["2", "wren", "wren"],
+      ["3", "Same as robin", 3],
+    ],
+  );
+});
+
+test("a question says how many images its answer affects", () => {
+  assert.deepEqual(worded("same").sections, [
+    ["new-01 · 1,200 images", "shown"],
+    ["wren · 1 image", "beside"],
+  ]);
+  assert.match(worded("split").sections[1][0], /3 images$/);
+  assert.match(worded("group").hint, /^3 images like these, now in new-01/);
+});
