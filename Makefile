@@ -1,27 +1,55 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALLED := .venv/installed
+
+# Each marks an installation: of the product alone, or with the developer's tools.
+PRODUCT := .venv/installed-product
+TOOLS := .venv/installed
+BIOME := node_modules/.package-lock.json
 
 # Libraries are compiled as they are first imported. Kept, that halves each later start.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint install
+.PHONY: demo test test-js lint lint-js install
 
-demo: $(INSTALLED)
+demo: $(PRODUCT)
 	$(BIN)/ncd demo
 
-test: $(INSTALLED)
+test: $(TOOLS) test-js
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
 
-lint: $(INSTALLED)
+lint: $(TOOLS) lint-js
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
 	$(BIN)/mypy
 
-install: $(INSTALLED)
+install: $(TOOLS)
 
-$(INSTALLED): pyproject.toml
+ifneq ($(and $(shell command -v node),$(shell command -v npm)),)
+test-js:
+	node --test tests/js/*.test.js
+
+lint-js: $(BIOME)
+	node_modules/.bin/biome check --error-on-warnings
+else
+test-js lint-js:
+	@echo "Cannot run $@: it needs Node.js 18 or later, and npm."
+	@test -z "$(NCD_REQUIRE_NODE)"
+endif
+
+define pip-install
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed. Name it: make demo PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --no-compile -e '.[dev]'
+	$(BIN)/python -m pip install --no-compile -e '$(1)'
+endef
+
+$(PRODUCT): pyproject.toml
+	$(call pip-install,.)
 	touch $@
+
+$(TOOLS): pyproject.toml
+	$(call pip-install,.[dev])
+	touch $(PRODUCT) $@
+
+$(BIOME): package.json package-lock.json
+	npm ci --no-audit --no-fund
