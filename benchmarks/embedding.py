@@ -54,7 +54,7 @@ def product_rate(paths: list[Path], device: torch.device, precision: str) -> flo
             began.append(time.perf_counter())
 
     with tempfile.TemporaryDirectory() as os.environ["NCD_CACHE_DIR"]:
-        embed(files, DEFAULT_BACKBONE, device, note_start, precision)
+        embed(files, DEFAULT_BACKBONE, device, note_start, precision, views=True)
         return len({file.hash for file in files}) / (time.perf_counter() - began[0])
 
 

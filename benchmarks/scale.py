@@ -41,16 +41,18 @@ class Cost:
 def build(task: Path, folder: Path, size: int) -> None:
     with Project.create(folder, task / "images", task / "labels.csv") as project:
         project.discover()
-    db, path = Database(folder), next(folder.glob("features/*.npy"))
-    images, real = read_collection(db).images, np.array(load_array(path))
-    rows = np.arange(size) % len(real)
-    features, rng = real[rows], np.random.default_rng(0)
-    for start in range(len(real), size, len(real)):
-        repeat = features[start : start + len(real)]
-        repeat += NOISE * real.std(0) * rng.standard_normal(repeat.shape, np.float32)
-    save_array(path, features)
+    db = Database(folder)
+    images = read_collection(db).images
+    rows, rng = np.arange(size) % len(images), np.random.default_rng(0)
+    for path in (*folder.glob("features/*.npy"), *folder.glob("views/*.npy")):
+        real = np.array(load_array(path))
+        features, noise = real[rows], NOISE * real.astype(np.float32).std(0)
+        for start in range(len(real), size, len(real)):
+            repeat = features[start : start + len(real)]
+            repeat += noise * rng.standard_normal(repeat.shape, np.float32)
+        save_array(path, features)
     with db.transaction():
-        append_collection(db, Collection([images[row] for row in rows[len(real) :]], [], []))
+        append_collection(db, Collection([images[row] for row in rows[len(images) :]], [], []))
 
 
 def discovery(project: Project) -> None:

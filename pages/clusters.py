@@ -3,14 +3,14 @@
 import streamlit as st
 
 from ncdcore import DISCARDED, UNSORTED
-from pages.widgets import jobs, maps, naming
+from pages.widgets import granularity, maps, naming
 from pages.widgets.components import categories_data, mount
 from pages.widgets.navigation import link
 from pages.widgets.readiness import ready_project
 from pages.widgets.text import counted, say
 
 project = ready_project()
-view, run, job = project.view(), project.current_run(), jobs.training(project)
+view, run = project.view(), project.current_run()
 new = [category for category in view.categories.values() if category.origin == "new"]
 unnamed = sum(not category.named for category in new)
 
@@ -18,15 +18,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.title(counted(len(new), "new category", "new categories") if new else "No new categories")
     if unnamed:
         naming.suggest_button(project)
-    if run.settings.method == "auto":
-        step = max(1, unnamed // 5)
-        for label, change, possible in (("Fewer", -step, unnamed > 0), ("More", step, True)):
-            jobs.button(
-                f"{label} clusters",
-                job,
-                {"new_classes": len(new) + change} if possible else None,
-                help="Regroups the unnamed clusters only. Undo takes it back.",
-            )
+    granularity.slider(project)
 
 advice = "Type a name under each cluster, and open one to check it. Or let Review guide you."
 if not unnamed:

@@ -1,7 +1,7 @@
-"""The default method beside k-means and UMAP + HDBSCAN, on the same features.
+"""The default method beside simple rivals, which are told the true count.
 
     python -m benchmarks.discovery DATA
-    python -m benchmarks.discovery DATA --tables held-out
+    python -m benchmarks.discovery DATA --tables other learning speed sampled
     python -m benchmarks.discovery DATA --backbone google/siglip-base-patch16-224 --only office
 
 DATA is as for `benchmarks.tasks`.
@@ -10,7 +10,7 @@ DATA is as for `benchmarks.tasks`.
 import argparse
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -18,10 +18,11 @@ import numpy as np
 
 from benchmarks.discovery import checks, rivals
 from benchmarks.discovery.features import Task, embed_task
-from benchmarks.discovery.splits import HELD_OUT
+from benchmarks.discovery.splits import OTHER
 from benchmarks.tables import print_header, print_row
-from benchmarks.tasks import TASKS
+from benchmarks.tasks import FIELDS, TASKS
 from ncdcore.features.defaults import DEFAULT_BACKBONE
+from ncdcore.methods.interface import Problem
 
 Load = Callable[[str], Task]
 
@@ -30,7 +31,6 @@ Load = Callable[[str], Task]
 class Row:
     prefixes: tuple[str, ...]
     score: str
-    bar: float
     told: bool = False  # the number of new classes
     only_new: bool = False
 
@@ -43,46 +43,56 @@ class Row:
         return " and ".join(self.prefixes) + ", told the count" * self.told
 
 
-ROWS = (
-    Row(("office-open",), "h", 85),
-    Row(("office-universal",), "h", 84),
-    Row(("office-open", "office-universal"), "h", 87, told=True),
-    Row(("office-small",), "h", 93),
-    Row(("office-few-labels",), "h", 73),
-    Row(("office-no-labels",), "all", 77),
-    Row(("office-nothing-new",), "known", 85),
-    Row(("cifar100-mixed",), "h", 80),
-    Row(("cifar100-long-tail",), "h", 75),
-    Row(("cifar100-small",), "h", 97),
-    Row(("cifar100-disjoint",), "novel", 94, only_new=True),
-    Row(("fashion-mixed",), "h", 79),
-)
+FIELD_ROWS = [Row((f"field-{name}",), "all") for name in FIELDS]
+TABLES = {
+    "field": FIELD_ROWS,
+    "told": [replace(row, told=True) for row in FIELD_ROWS],
+    "unlabelled": [Row((f"unlabelled-{name}",), "all") for name in FIELDS],
+    "everyday": [
+        Row(("office-open",), "h"),
+        Row(("office-universal",), "h"),
+        Row(("office-open", "office-universal"), "h", told=True),
+        Row(("office-small",), "h"),
+        Row(("office-few-labels",), "h"),
+        Row(("office-no-labels",), "all"),
+        Row(("office-nothing-new",), "known"),
+        Row(("cifar100-mixed",), "h"),
+        Row(("cifar100-long-tail",), "h"),
+        Row(("cifar100-small",), "h"),
+        Row(("cifar100-disjoint",), "novel", only_new=True),
+        Row(("fashion-mixed",), "h"),
+    ],
+}
+RIVALS: dict[str, Callable[[Problem, int], np.ndarray]] = {
+    "k-means": rivals.k_means,
+    "centred": rivals.centred_k_means,
+    "semi-supervised": rivals.semi_supervised_k_means,
+    "umap": lambda problem, _: rivals.umap_hdbscan(problem),
+}
+OURS = ("auto", "new found", "new in truth", "calibration error, %")
 
 
-def scores(rows: list[Row], load: Load, seeds: int, with_rivals: bool) -> None:
-    print_header(("task", "score", "k-means", "UMAP + HDBSCAN", "auto", "bar", "found", "true"))
+def scores(rows: list[Row], load: Load, seeds: int, against: list[str]) -> None:
+    print_header(("task", "score", *against, *OURS))
+    means = []
     for row in rows:
-        runs = [
-            _compare(load(name), row, seed, with_rivals and not row.told)
-            for name in row.tasks
-            for seed in range(seeds)
-        ]
-        k_means, umap, auto, found, true = np.mean(runs, 0)
-        print_row((row.title, row.score, k_means, umap, auto, row.bar, found, true))
+        runs = [_compare(load(n), row, seed, against) for n in row.tasks for seed in range(seeds)]
+        means.append(np.mean(runs, 0))
+        print_row((row.title, row.score, *means[-1]))
+    print_row(("mean", "", *np.mean(means, 0)))
 
 
 def learning(rows: list[Row], load: Load) -> None:
-    print_header(("task", "untouched, before", "after", "% moved if idle", "calibration error, %"))
+    print_header(("task", "untouched, before", "after", "% moved if idle"))
     for row in rows:
-        if not row.told:
-            print_row((row.title, *np.mean([_learn(load(name), row) for name in row.tasks], 0)))
+        print_row((row.title, *np.mean([_learn(load(name), row) for name in row.tasks], 0)))
 
 
 def speed(load: Load) -> None:
-    first, again, rival = checks.seconds(load("cifar100-mixed").problem())
-    print_header(("10,000 images", "seconds", "share of UMAP + HDBSCAN"))
-    for name, taken in (("first run", first), ("retrain", again), ("UMAP + HDBSCAN", rival)):
-        print_row((name, taken, f"{taken / rival:.2f}"))
+    print_header(("10,000 images", "seconds"))
+    taken = checks.seconds(load("cifar100-mixed").problem())
+    for row in zip(("first run", "retrain"), taken, strict=True):
+        print_row(row)
 
 
 def sampled(load: Load, seeds: int) -> None:
@@ -97,69 +107,66 @@ def sampled(load: Load, seeds: int) -> None:
         print_row((size, np.mean([task.score(result.assignment)["novel"] for result in results])))
 
 
-def held_out(names: list[str], load: Load, with_rivals: bool) -> None:
+def other(names: list[str], load: Load, against: list[str]) -> None:
     by_setting = defaultdict(list)
     for name in names:
-        row = Row((name,), "all", np.nan)
-        by_setting[name.split("/")[0]].append(_compare(load(name), row, 0, with_rivals))
-    print_header(("setting", "tasks", "k-means", "UMAP + HDBSCAN", "auto", "found", "true"))
+        by_setting[name.split("/")[0]].append(_compare(load(name), Row((name,), "all"), 0, against))
+    print_header(("setting", "tasks", *against, *OURS))
     for setting, runs in by_setting.items():
         print_row((setting, len(runs), *np.mean(runs, 0)))
 
 
-def _compare(task: Task, row: Row, seed: int, with_rivals: bool) -> list[float]:
+def _compare(task: Task, row: Row, seed: int, against: list[str]) -> list[float]:
     problem = task.problem(task.new if row.told else None, row.only_new, seed)
-    ours, others = task.score(checks.solve(problem).assignment), [np.nan, np.nan]
-    if with_rivals:
-        classes = task.new + (0 if row.only_new else task.known)
-        guesses = (rivals.k_means(problem, classes), rivals.umap_hdbscan(problem))
-        others = [task.score(guess)[row.score] for guess in guesses]
-    return [*others, ours[row.score], ours["new_found"], ours["new_true"]]
+    result, classes = checks.solve(problem), task.new + (0 if row.only_new else task.known)
+    others = [
+        np.nan if row.told else task.score(RIVALS[name](problem, classes))[row.score]
+        for name in against
+    ]
+    ours, confidence = task.score(result.assignment), result.confidence[~problem.given]
+    error = 100 * checks.calibration_error(confidence, checks.rightness(task, result))
+    return [*others, ours[row.score], ours["new_found"], ours["new_true"], error]
 
 
 def _learn(task: Task, row: Row) -> list[float]:
     problem = task.problem(only_new=row.only_new)
     result = checks.solve(problem)
-    calibrated = task.known and not row.only_new
-    return [
-        *checks.after_corrections(task, problem, result),
-        100 * checks.moved_by_idle_retrain(problem, result),
-        100 * checks.calibration_error(task, result) if calibrated else np.nan,
-    ]
+    moved = 100 * checks.moved_by_idle_retrain(problem, result)
+    return [*checks.after_corrections(task, problem, result), moved]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    tables = ("scores", "learning", "speed", "sampled", "held-out")
+    tables = (*TABLES, "other", "learning", "speed", "sampled")
     parser.add_argument("data", type=Path)
-    parser.add_argument("--tables", nargs="+", choices=tables, default=tables[:3])
+    parser.add_argument("--tables", nargs="+", choices=tables, default=list(TABLES))
     parser.add_argument("--only", nargs="+", default=[""], help="tasks with one of these words")
     parser.add_argument("--backbone", default=DEFAULT_BACKBONE)
     parser.add_argument("--precision", choices=("float32", "bfloat16", "int8"))
-    parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--no-rivals", dest="rivals", action="store_false")
+    parser.add_argument("--seeds", type=int, default=1)
+    parser.add_argument("--rivals", nargs="*", choices=RIVALS, default=list(RIVALS)[:3])
     args = parser.parse_args()
 
     @cache
     def load(name: str) -> Task:
-        return embed_task((TASKS | HELD_OUT)[name](args.data), args.backbone, args.precision)
+        return embed_task((TASKS | OTHER)[name](args.data), args.backbone, args.precision)
 
     def chosen(name: str) -> bool:
         return any(word in name for word in args.only)
 
-    rows = [row for row in ROWS if chosen(row.title)]
-    if "scores" in args.tables:
-        scores(rows, load, args.seeds, args.rivals)
+    for table in args.tables:
+        if rows := [row for row in TABLES.get(table, []) if chosen(row.title)]:
+            scores(rows, load, args.seeds, args.rivals)
+    if "other" in args.tables:
+        other(list(filter(chosen, OTHER)), load, args.rivals)
     if "learning" in args.tables:
-        learning(rows, load)
+        learning([row for row in FIELD_ROWS if chosen(row.title)], load)
     if "speed" in args.tables:
         speed(load)
     if "sampled" in args.tables:
         sampled(load, args.seeds)
-    if "held-out" in args.tables:
-        held_out(list(filter(chosen, HELD_OUT)), load, args.rivals)
 
 
 if __name__ == "__main__":

@@ -1,15 +1,17 @@
 """What the default method promises beside its score: calibration, learning, rest and speed."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
+from scipy.special import expit
 
 from benchmarks.discovery.features import Task
-from benchmarks.discovery.rivals import umap_hdbscan
-from ncdcore.methods.auto.sampling import solve_on_sample
+from ncdcore.methods.auto import engine
+from ncdcore.methods.auto.options import Options
+from ncdcore.methods.auto.weights import Terms, weighted_sum
 from ncdcore.methods.interface import NONE, Problem, Result, Workspace
 from ncdcore.methods.registry import find_method
 
@@ -23,15 +25,30 @@ def solve(problem: Problem) -> Result:
 
 def solve_approximately(problem: Problem, sample: int) -> Result:
     """Take the path of very large collections, with a sample that is smaller than the task."""
-    return solve_on_sample(problem, solve, size=sample)
+    return engine.fit(problem, Options(), Workspace(), size=sample)
 
 
-def calibration_error(task: Task, result: Result) -> float:
-    """The expected calibration error over the unlabelled images of known classes."""
-    rows = (task.labels == NONE) & (task.truth < task.known)
-    confidence, right = result.confidence[rows], (result.assignment == task.truth)[rows]
+def rightness(task: Task, result: Result) -> np.ndarray:
+    """For each unlabelled image, whether it is of the class that its category stands for.
+
+    A cluster stands for its commonest class, which is the name that a curator would give it.
+    """
+    pool = task.labels == NONE
+    assignment, truth = result.assignment[pool], task.truth[pool]
+    counts = np.zeros((max(assignment.max() + 1, task.known), truth.max() + 1))
+    np.add.at(counts, (assignment, truth), 1)
+    return np.where(assignment < task.known, assignment, counts.argmax(1)[assignment]) == truth
+
+
+def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float:
+    """The expected calibration error."""
     bins = np.minimum(confidence * BINS, BINS - 1).astype(int)
-    return float(np.abs(np.bincount(bins, confidence - right)).sum() / rows.sum())
+    return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(right))
+
+
+def error_of(weights: Mapping[str, float], terms: Terms, right: np.ndarray) -> float:
+    """The same for a confidence with other weights."""
+    return calibration_error(expit(weighted_sum(weights, terms)), right)
 
 
 def moved_by_idle_retrain(problem: Problem, result: Result) -> float:
@@ -68,11 +85,10 @@ def after_corrections(task: Task, problem: Problem, result: Result) -> tuple[flo
     return before, after
 
 
-def seconds(problem: Problem) -> tuple[float, float, float]:
-    """Of a first run, of a retrain, and of UMAP + HDBSCAN once it has been compiled."""
+def seconds(problem: Problem) -> tuple[float, float]:
+    """Of a first run, and of a retrain."""
     again = replace(problem, previous=solve(problem).assignment)
-    umap_hdbscan(problem)
-    return _timed(solve, problem), _timed(solve, again), _timed(umap_hdbscan, problem)
+    return _timed(solve, problem), _timed(solve, again)
 
 
 def _timed(method: Callable[[Problem], object], problem: Problem) -> float:

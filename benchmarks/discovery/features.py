@@ -17,6 +17,7 @@ from ncdcore.methods.interface import NONE, Problem
 @dataclass(frozen=True)
 class Task:
     features: np.ndarray  # (N, D)
+    views: np.ndarray | None  # (N, V, E)
     labels: np.ndarray  # (N,) what a method may see: a known class, or NONE
     truth: np.ndarray  # (N,) the known classes first, numbered as in `labels`
 
@@ -31,7 +32,9 @@ class Task:
     def problem(
         self, new_classes: int | None = None, only_new: bool = False, seed: int = 0
     ) -> Problem:
-        return Problem.from_labels(self.features, self.labels, new_classes, only_new, seed)
+        return Problem.from_labels(
+            self.features, self.labels, new_classes, only_new, seed, self.views
+        )
 
     def score(self, assignment: np.ndarray, rows: np.ndarray | None = None) -> dict[str, float]:
         """Score the unlabelled images, or `rows`. Scores that do not apply are left out."""
@@ -55,9 +58,10 @@ def embed_task(split: Split, backbone: str, precision: str | None = None) -> Tas
         ]
         for file, sample in zip(files, samples, strict=True):
             file.path.write_bytes(sample.content)
-        features = embed(files, backbone, choose_device(), precision=precision).features
+        embedded = embed(files, backbone, choose_device(), precision=precision, views=True)
     known = {sample.truth for sample in labelled}
     names = sorted(known) + sorted({sample.truth for sample in pool} - known)
     truth = np.array([names.index(sample.truth) for sample in samples])
     given = {sample.name for sample in labelled}
-    return Task(features, np.where([s.name in given for s in samples], truth, NONE), truth)
+    labels = np.where([sample.name in given for sample in samples], truth, NONE)
+    return Task(embedded.features, embedded.views, labels, truth)

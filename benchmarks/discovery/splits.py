@@ -1,7 +1,7 @@
-"""Further discovery tasks, drawn at random, that check the default method away from the main ones.
+"""Further discovery tasks, drawn at random, that cover what the main ones do not.
 
-The method's constants were chosen on the main tasks and on TUNING. HELD_OUT has other draws of
-classes and labels, and two collections that TUNING lacks.
+The weights of `auto` are fitted on the main tasks and on FITTING. OTHER has other draws of classes
+and labels. Only its digits are images that the fit has never seen.
 """
 
 import io
@@ -14,6 +14,7 @@ from PIL import Image, ImageFilter
 from sklearn.datasets import load_digits
 
 from benchmarks.tasks import (
+    FIELDS,
     OFFICE_DOMAINS,
     Sample,
     Split,
@@ -37,8 +38,8 @@ def collection(data: Path, name: str) -> list[Sample]:
         return read_archive(data, "office31", name)
     if name == "cifar100":
         return read_archive(data, "cifar100", "test")
-    if name == "cifar10":
-        return read_archive(data, "cifar10-jpeg", "test")[::5]
+    if name in FIELDS:
+        return read_archive(data, name, "all")
     if name == "fashion":
         return list(read_fashion(3000))
     digits = load_digits()
@@ -63,7 +64,8 @@ def label_counts(samples: list[Sample], counts: dict[str, int], seed: int) -> Sp
 
 
 def one_domain(source: str, count: int, setting: str, seed: int, data: Path) -> Split:
-    """Take `count` classes of a collection, half of them known, and label them by `setting`."""
+    """Take `count` classes of a collection (0 for all), and label half of them by `setting`."""
+    count = count or len({sample.truth for sample in collection(data, source)})
     classes = draw_classes(collection(data, source), count, seed)
     samples, known = among(collection(data, source), classes), classes[: count // 2]
     if setting == "no-labels":
@@ -78,6 +80,8 @@ def one_domain(source: str, count: int, setting: str, seed: int, data: Path) -> 
     labelled, pool = label_some(samples, count // 2, 0.35, seed)
     if setting == "long-tail":
         return labelled, long_tail(pool, 10, seed)
+    if setting == "none-present":
+        return labelled, among(pool, list(set(classes) - {sample.truth for sample in labelled}))
     if setting == "absent-classes":
         absent = sorted({sample.truth for sample in labelled})[::2]
         return labelled, [sample for sample in pool if sample.truth not in absent]
@@ -88,6 +92,14 @@ def two_domains(pair: str, shared: int, absent: int, new: int, seed: int, data: 
     source, target = (collection(data, OFFICE_DOMAINS[letter]) for letter in pair)
     classes = draw_classes(source, absent + shared + new, seed)
     return among(source, classes[: absent + shared]), among(target, classes[absent:])
+
+
+def partly_shifted(pair: str, count: int, seed: int, data: Path) -> Split:
+    """The labelled images are of the first domain, and the pool is of both."""
+    source, target = (collection(data, OFFICE_DOMAINS[letter]) for letter in pair)
+    classes = draw_classes(source, count, seed)
+    labelled, pool = label_some(among(source, classes), count // 2, 0.35, seed)
+    return labelled, pool + among(target, classes)
 
 
 def faded(sample: Sample) -> Sample:
@@ -101,43 +113,47 @@ def faded_pool(seed: int, data: Path) -> Split:
     return labelled, [faded(sample) for sample in pool]
 
 
-SETTINGS = (
-    "mixed",
-    "no-labels",
-    "three-labels",
-    "uneven-labels",
-    "long-tail",
-    "absent-classes",
-    "nothing-new",
-)
-SIZES = (
-    ("amazon", 24),
-    ("webcam", 16),
-    ("cifar100", 12),
-    ("cifar100", 40),
-    ("fashion", 10),
-    ("digits", 10),
-)
-# Classes in both domains, only among the labelled images, and only among the unlabelled ones.
-OVERLAPS = ((3, 0, 3), (6, 8, 10), (18, 0, 6), (12, 0, 0))
+Draw = Callable[[int, Path], Split]
 
 
-def draw(seed: int, sizes: tuple[tuple[str, int], ...]) -> dict[str, Callable[[Path], Split]]:
-    """Return tasks named SETTING/SOURCE; each has a seed of its own."""
-    tasks: dict[str, Callable[[int, Path], Split]] = {}
-    for source, count in sizes:
-        for setting in SETTINGS:
-            tasks[f"{setting}/{source}-{count}"] = partial(one_domain, source, count, setting)
-        tasks[f"two-classes/{source}-{count}"] = partial(one_domain, source, 2, "mixed")
-    for pair in ("aw", "wa", "ad", "da"):
-        for shared, absent, new in OVERLAPS:
-            name = f"{'shift' if new else 'shift-nothing-new'}/{pair}-{shared}-{absent}-{new}"
-            tasks[name] = partial(two_domains, pair, shared, absent, new)
-    return {name: partial(task, seed + i) for i, (name, task) in enumerate(tasks.items())}
+def _one(setting: str, *sources: tuple[str, int]) -> dict[str, Draw]:
+    return {f"{setting}/{s}-{n}": partial(one_domain, s, n, setting) for s, n in sources}
 
 
-TUNING = draw(1000, SIZES)
-HELD_OUT: dict[str, Callable[[Path], Split]] = {
-    **draw(5000, (*SIZES, ("cifar10", 10), ("cifar100", 100))),
-    "faded-pool/cifar100-16": partial(faded_pool, 5000),
+def _seeded(draws: dict[str, Draw], seed: int) -> dict[str, Callable[[Path], Split]]:
+    """Tasks are named SETTING/SOURCE, and each has a seed of its own."""
+    return {name: partial(draw, seed + i) for i, (name, draw) in enumerate(draws.items())}
+
+
+_FIELDS = [(name, 0) for name in FIELDS]
+_DRAWS = {
+    **_one("long-tail", *_FIELDS, ("amazon", 24), ("cifar100", 30)),
+    **_one("uneven-labels", *_FIELDS[::2], ("cifar100", 12)),
+    **_one("three-labels", *_FIELDS[1::2]),
+    **_one("absent-classes", ("plankton", 0), ("pollen", 0), ("amazon", 24)),
+    **_one("none-present", ("leaves", 0), ("birds", 0), ("cifar100", 12)),
+    **_one("nothing-new", ("birds", 0), ("aerial", 0), ("amazon", 12), ("cifar100", 12)),
+    **_one("mixed", ("webcam", 16), ("cifar100", 4), ("amazon", 2)),
+    **_one("no-labels", ("amazon", 6), ("cifar100", 30)),
+    **{
+        f"part-shifted/{pair}-{count}": partial(partly_shifted, pair, count)
+        for pair, count in (("aw", 12), ("ad", 20), ("wa", 12))
+    },
+    **{
+        f"shift/{pair}-{'-'.join(map(str, overlap))}": partial(two_domains, pair, *overlap)
+        # Classes in both domains, only among the labelled images, and only among the unlabelled.
+        for pair, overlap in (("aw", (6, 8, 10)), ("da", (6, 8, 10)), ("wa", (12, 0, 0)))
+    },
 }
+FITTING = _seeded(_DRAWS, 1000)
+OTHER = _seeded(
+    {
+        **_DRAWS,
+        "faded-pool/cifar100-16": faded_pool,
+        **{
+            f"digits/{setting}": partial(one_domain, "digits", 10, setting)
+            for setting in ("mixed", "no-labels", "long-tail")
+        },
+    },
+    5000,
+)

@@ -1,13 +1,13 @@
 """A classifier for unseen images that can also say "unknown". It is saved as one file."""
 
 import json
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 
 import safetensors
 import safetensors.numpy
 
-from ncdcore.classifier.linear import LinearModel
+from ncdcore.classifier.format_1 import LinearModel
 from ncdcore.errors import CuratorError
 from ncdcore.features.reading import Embedder, read_new
 from ncdcore.files.atomic import replacing
@@ -15,9 +15,9 @@ from ncdcore.files.ownership import MARK, require_free
 from ncdcore.images.collection import collect
 from ncdcore.images.decode import PREPROCESSING
 from ncdcore.images.scan import Skipped
+from ncdcore.methods.auto.model import Model
 from ncdcore.progress import Report, silent
 
-VERSION = "1"
 UNKNOWN = "unknown"
 
 
@@ -41,7 +41,7 @@ class Classifier:
     classes: list[str]
     backbone: str
     precision: str | None  # of the features that it was fitted to
-    model: LinearModel
+    model: Model | LinearModel
 
     @classmethod
     def load(cls, path: str | Path) -> "Classifier":
@@ -49,14 +49,15 @@ class Classifier:
         try:
             with safetensors.safe_open(path, "numpy") as file:
                 metadata = file.metadata() or {}
-                if metadata[MARK] != VERSION:
+                tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+                if metadata[MARK] not in ("1", "2"):
                     raise CuratorError(
                         f"{path.name} is from a later NCD Curator. Upgrade to use it."
                     )
-                model = LinearModel(*(file.get_tensor(each.name) for each in fields(LinearModel)))
+                model = LinearModel(**tensors) if metadata[MARK] == "1" else Model.of(tensors)
                 classes, precision = json.loads(metadata["classes"]), metadata["precision"] or None
                 return cls(classes, metadata["backbone"], precision, model)
-        except (OSError, KeyError, safetensors.SafetensorError) as error:
+        except (OSError, KeyError, TypeError, safetensors.SafetensorError) as error:
             raise CuratorError(
                 f"{path} is neither a project nor a classifier. "
                 "Make one with 'ncd export --format model'."
@@ -66,14 +67,14 @@ class Classifier:
         out = Path(out).expanduser()
         require_free(out)
         metadata = {
-            MARK: VERSION,
+            MARK: "2" if isinstance(self.model, Model) else "1",
             "classes": json.dumps(self.classes),
             "backbone": self.backbone,
             "precision": self.precision or "",
             "preprocessing": PREPROCESSING,
         }
         with replacing(out) as file:
-            file.write(safetensors.numpy.save(vars(self.model), metadata))
+            file.write(safetensors.numpy.save(self.model.tensors(), metadata))
 
     def predict(
         self,
@@ -84,13 +85,15 @@ class Classifier:
         report: Report = silent,
     ) -> Predictions:
         """Label the images in a folder. `backbone` says where the same model is on this machine."""
-        embedder = Embedder(backbone or self.backbone, device, self.precision)
+        embedder = Embedder(
+            backbone or self.backbone, device, self.precision, views=isinstance(self.model, Model)
+        )
         collection, embedded = read_new(collect(Path(images).expanduser()), embedder, report)
-        if embedded.features.shape[1] != len(self.model.mean):
+        if not self.model.accepts(embedded.features, embedded.views):
             raise CuratorError(
                 f"The classifier was trained on '{self.backbone}'. Give that backbone."
             )
-        numbers, chances, known = self.model.predict(embedded.features)
+        numbers, chances, known = self.model.predict(embedded.features, embedded.views)
         rows = []
         for image, number, chance, fits in zip(
             collection.images, numbers, chances, known, strict=True

@@ -19,7 +19,7 @@ class Kind(StrEnum):
     DISCARD = "discard"  # `images` are left out of the dataset
     RESTORE = "restore"  # `images` are in it again
     RUN = "run"  # `run` is the current proposal, but `images` stay where they are
-    REFIT = "refit"  # the same for the run's update that `details` names
+    REFIT = "refit"  # the same for the run's update or regrouping that `details` names
     ANSWER = "answer"  # a review question was answered; what follows from that is joined to it
     SAMPLE = "sample"  # a spot check of `images` begins; without images, it is given up
     UNDO = "undo"

@@ -12,6 +12,7 @@ import transformers
 from torch import Tensor, nn
 
 from ncdcore.errors import CuratorError
+from ncdcore.features.views import VIEWS, stacked
 
 Loaded = TypeVar("Loaded")
 
@@ -34,8 +35,28 @@ class Backbone(nn.Module):
         return (images - self.mean) / self.std
 
     def forward(self, images: Tensor) -> Tensor:
+        return self._features(self._run(images))
+
+    def with_views(self, images: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the features (B, D) and views (B, V, E): none if the model hides its layers."""
+        timm_model = getattr(self.model, "timm_model", None)
+        has_states = timm_model is None or hasattr(timm_model, "forward_intermediates")
+        output = self._run(images, output_hidden_states=has_states)
+        features, states = self._features(output), getattr(output, "hidden_states", None)
+        if not states:
+            return features, features.new_zeros(len(features), 0, 0)
+        patches = (
+            state[:, 1:] if state.ndim == 3 else state.flatten(2).mT
+            for state in (states[view.layer(len(states) - 1)] for view in VIEWS)
+        )
+        views = [view.of(each) for view, each in zip(VIEWS, patches, strict=True)]
+        return features, stacked(views, features.shape[1])
+
+    def _run(self, images: Tensor, **options: bool) -> Any:
         pixels = self.normalise(images).to(next(self.model.parameters()).dtype)
-        output = self.model(pixel_values=pixels)
+        return self.model(pixel_values=pixels, **options)
+
+    def _features(self, output: Any) -> Tensor:
         if self.pooled and getattr(output, "pooler_output", None) is not None:
             return output.pooler_output.flatten(1)
         hidden: Tensor = output.last_hidden_state

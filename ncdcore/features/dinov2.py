@@ -9,9 +9,10 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ncdcore.features.backbone import Backbone
+from ncdcore.features.views import VIEWS, stacked
 
 
-def for_inference(backbone: Backbone) -> nn.Module:
+def for_inference(backbone: Backbone) -> "Backbone | _Dinov2":
     """Return a module with the same features. It may share weights with the backbone."""
     config = getattr(backbone.model, "config", None)
     kind = [getattr(config, name, None) for name in ("model_type", "hidden_act", "use_swiglu_ffn")]
@@ -38,12 +39,20 @@ class _Dinov2(nn.Module):
         self.norm = model.get_submodule("layernorm")
 
     def forward(self, images: Tensor) -> Tensor:
+        return self.with_views(images)[0]
+
+    def with_views(self, images: Tensor) -> tuple[Tensor, Tensor]:
         patches = self.patches(self.normalise(images).to(self.offsets.dtype)).flatten(2).mT
         tokens = F.pad(patches, (0, 0, 1, 0)) + self.offsets
         *blocks, last = self.blocks
-        for block in blocks:
-            tokens = block(tokens, tokens.shape[1])
-        return self.norm(last(tokens, 1)[:, 0])
+        # The last block gives no patches, so no view is deeper than the one before it.
+        depths = {view: min(view.layer(len(self.blocks)), len(blocks)) for view in VIEWS}
+        views = {}
+        for depth, block in enumerate([None, *blocks]):
+            tokens = tokens if block is None else block(tokens, tokens.shape[1])
+            views |= {view: view.of(tokens[:, 1:]) for view in VIEWS if depths[view] == depth}
+        features = self.norm(last(tokens, 1)[:, 0])
+        return features, stacked([views[view] for view in VIEWS], features.shape[1])
 
 
 class _Block(nn.Module):

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 
 from ncdcore.features.device import embedding_precision
+from ncdcore.features.packing import LAYOUT, unpack
 from ncdcore.files.cache import BlobCache
 from ncdcore.images.decode import PREPROCESSING
 from ncdcore.images.files import ImageFile, content_hash
@@ -26,6 +27,7 @@ class Embedded:
     features: np.ndarray  # (readable files, D) float32, in the order given
     unreadable: dict[str, str]  # content hash -> reason
     precision: str  # that the model ran in, such as bfloat16
+    views: np.ndarray | None = None  # (readable files, V, E) float16, if they were asked for
 
 
 def embed(
@@ -35,10 +37,12 @@ def embed(
     report: Report = silent,
     precision: str | None = None,
     ray: str | None = None,
+    views: bool = False,
 ) -> Embedded:
     """Return a feature for each readable file. The model is loaded only if one is not cached.
 
-    Name the `precision` where the features are to join earlier ones.
+    Name the `precision` where the features are to join earlier ones. With `views`, the features
+    are rounded to float16.
     """
     dtype = getattr(torch, precision) if precision else None
     if ray:
@@ -46,33 +50,41 @@ def embed(
 
         with connected(ray) as cluster:
             return _through_cache(
-                files, backbone, dtype or cluster.precision(backbone), cluster.batches, report
+                files,
+                backbone,
+                dtype or cluster.precision(backbone),
+                views,
+                cluster.batches,
+                report,
             )
 
-    def here(missing: Sequence[ImageFile], name: str, dtype: torch.dtype) -> Iterator["Batch"]:
+    def here(
+        missing: Sequence[ImageFile], name: str, dtype: torch.dtype, views: bool
+    ) -> Iterator["Batch"]:
         from ncdcore.features.running import Runner  # Importing transformers takes seconds.
 
-        return Runner(name, device, dtype).batches(missing)
+        return Runner(name, device, dtype, views).batches(missing)
 
     dtype = dtype or embedding_precision(backbone, device)
-    return _through_cache(files, backbone, dtype, here, report)
+    return _through_cache(files, backbone, dtype, views, here, report)
 
 
 def _through_cache(
     files: Sequence[ImageFile],
     backbone: str,
     precision: torch.dtype,
-    batches: Callable[[Sequence[ImageFile], str, torch.dtype], Iterator["Batch"]],
+    views: bool,
+    batches: Callable[[Sequence[ImageFile], str, torch.dtype, bool], Iterator["Batch"]],
     report: Report,
 ) -> Embedded:
-    cache = BlobCache(_cache_name(backbone, precision))
+    cache = BlobCache(_cache_name(backbone, precision, views))
     distinct = {file.hash: file for file in files}
     blobs = cache.read(distinct)
     missing = [file for file in distinct.values() if file.hash not in blobs]
     unreadable: dict[str, str] = {}
     if missing:
         report(Progress("Loading the model"))
-        thumbnails, finished = thumbnail_cache(), batches(missing, backbone, precision)
+        thumbnails, finished = thumbnail_cache(), batches(missing, backbone, precision, views)
         report(Progress("Looking at the images", len(blobs), len(distinct)))
         for batch in finished:
             thumbnails.write(batch.thumbnails)
@@ -80,15 +92,22 @@ def _through_cache(
             blobs |= batch.features
             unreadable |= batch.unreadable
             report(Progress("Looking at the images", len(blobs) + len(unreadable), len(distinct)))
-    rows = [np.frombuffer(blobs[file.hash], np.float32) for file in files if file.hash in blobs]
-    return Embedded(np.array(rows), unreadable, str(precision).removeprefix("torch."))
+    rows = [blobs[file.hash] for file in files if file.hash in blobs]
+    name = str(precision).removeprefix("torch.")
+    if not views:
+        return Embedded(
+            np.array([np.frombuffer(row, np.float32) for row in rows]), unreadable, name
+        )
+    features, further = unpack(rows)
+    return Embedded(features, unreadable, name, further)
 
 
-def _cache_name(backbone: str, precision: torch.dtype) -> str:
+def _cache_name(backbone: str, precision: torch.dtype, views: bool) -> str:
     """A model in a folder is known by its contents, since the folder may be overwritten."""
     folder = Path(backbone)
     identity = [backbone]
     if folder.is_dir():
         identity = [content_hash(path) for path in sorted(folder.iterdir()) if path.is_file()]
-    digest = hashlib.sha256(repr([*identity, PREPROCESSING, str(precision)]).encode()).hexdigest()
+    key = [*identity, PREPROCESSING, str(precision), *[LAYOUT] * views]
+    digest = hashlib.sha256(repr(key).encode()).hexdigest()
     return f"features-{re.sub(r'[^A-Za-z0-9]+', '-', folder.name)[:40]}-{digest[:16]}"

@@ -34,7 +34,7 @@ class Cluster:
         return self._ray.get(task.remote())
 
     def batches(
-        self, files: Sequence[ImageFile], backbone: str, precision: torch.dtype
+        self, files: Sequence[ImageFile], backbone: str, precision: torch.dtype, views: bool
     ) -> Iterator[Batch]:
         """In any order. Ray replaces a worker that dies, and repeats its unfinished work."""
         size = CUDA_BATCHES[1] if self._kind == "GPU" else CHUNK
@@ -43,7 +43,7 @@ class Cluster:
         items = [{"path": os.fsencode(file.path), "hash": file.hash} for file in files]
         embedded = data.from_items(items, override_num_blocks=blocks).map_batches(
             _Worker,
-            fn_constructor_args=(backbone, precision),
+            fn_constructor_args=(backbone, precision, views),
             batch_size=None,
             compute=data.ActorPoolStrategy(min_size=1, max_size=self._workers),
             **self._needs,
@@ -81,8 +81,8 @@ def connected(address: str) -> Iterator[Cluster]:
 
 
 class _Worker:
-    def __init__(self, backbone: str, precision: torch.dtype) -> None:
-        self._runner = Runner(backbone, choose_device(), precision)
+    def __init__(self, backbone: str, precision: torch.dtype, views: bool) -> None:
+        self._runner = Runner(backbone, choose_device(), precision, views)
 
     def __call__(self, rows: dict[str, Any]) -> Any:
         import pyarrow

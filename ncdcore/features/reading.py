@@ -21,6 +21,7 @@ class Embedder:
     device: str = "auto"
     precision: str | None = None  # named where the features are to join earlier ones
     ray: str | None = None
+    views: bool = True
 
 
 def read_new(
@@ -28,7 +29,7 @@ def read_new(
 ) -> tuple[Collection, "Embedded"]:
     """Hash and embed new files, and set aside those that cannot be read."""
     hashed = _with_hashes(found, report)
-    embedded = _embed(hashed.images, embedder, report)
+    embedded = embed_images(hashed.images, embedder, report)
     collection = _without(hashed, embedded.unreadable)
     if not collection.images:
         raise CuratorError(
@@ -40,20 +41,22 @@ def read_new(
 
 def read_again(images: list[SourceImage], embedder: Embedder, report: Report) -> "Embedded":
     """Embed files that were readable before. One that no longer is, is an error."""
-    embedded = _embed(images, embedder, report)
+    embedded = embed_images(images, embedder, report)
     if failed := [image for image in images if image.hash in embedded.unreadable]:
         raise ImageFile(failed[0].file, failed[0].hash).lost(embedded.unreadable[failed[0].hash])
     return embedded
 
 
-def _embed(images: list[SourceImage], embedder: Embedder, report: Report) -> "Embedded":
+def embed_images(images: list[SourceImage], embedder: Embedder, report: Report) -> "Embedded":
     report(Progress("Starting"))
     from ncdcore.features.device import choose_device  # Importing torch takes seconds.
     from ncdcore.features.embed import embed
 
     files = [ImageFile(image.file, image.hash) for image in images]
     device = choose_device(embedder.device)
-    return embed(files, embedder.backbone, device, report, embedder.precision, embedder.ray)
+    return embed(
+        files, embedder.backbone, device, report, embedder.precision, embedder.ray, embedder.views
+    )
 
 
 def _with_hashes(collection: Collection, report: Report) -> Collection:

@@ -15,6 +15,7 @@ from ncdcore.errors import CuratorError, UnreadableImageError
 from ncdcore.features.backbone import load_backbone
 from ncdcore.features.dinov2 import for_inference
 from ncdcore.features.int8 import quantise
+from ncdcore.features.packing import pack
 from ncdcore.images.decode import load_image, square_pixels
 from ncdcore.images.files import ImageFile
 from ncdcore.images.thumbnails import to_jpeg
@@ -37,7 +38,11 @@ class Batch:
 
 
 class Runner:
-    def __init__(self, name: str, device: torch.device, precision: torch.dtype) -> None:
+    def __init__(
+        self, name: str, device: torch.device, precision: torch.dtype, views: bool = False
+    ) -> None:
+        """With `views`, features are packed with them; without, they are plain float32."""
+        self._views = views
         backbone = load_backbone(name).to(device)
         self._model = for_inference(backbone)
         if precision == torch.int8:
@@ -79,18 +84,21 @@ class Runner:
     def _encode(self, batch: Batch, size: int) -> Batch:
         if batch.pixels:
             pixels = torch.from_numpy(np.stack(list(batch.pixels.values())))
-            rows = torch.cat([self._forward(part) for part in pixels.split(size)]).cpu().numpy()
-            batch.features = dict(zip(batch.pixels, map(np.ndarray.tobytes, rows), strict=True))
+            outputs = zip(*map(self._forward, pixels.split(size)), strict=True)
+            arrays = [torch.cat(parts).float().cpu().numpy() for parts in outputs]
+            blobs = map(pack if self._views else np.ndarray.tobytes, *arrays)
+            batch.features = dict(zip(batch.pixels, blobs, strict=True))
             batch.pixels = {}
         return batch
 
     @torch.inference_mode()
-    def _forward(self, pixels: Tensor) -> Tensor:
+    def _forward(self, pixels: Tensor) -> tuple[Tensor, ...]:
         try:
             if self._device.type == "cuda":
                 pixels = pixels.pin_memory()
             images = pixels.to(self._device, non_blocking=self._device.type == "cuda")
-            return self._model(images.permute(0, 3, 1, 2) / 255).float()
+            images = images.permute(0, 3, 1, 2) / 255
+            return self._model.with_views(images) if self._views else (self._model(images),)
         except torch.OutOfMemoryError as error:
             raise CuratorError(
                 f"The GPU ran out of memory for '{self._name}'. "

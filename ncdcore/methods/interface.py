@@ -1,9 +1,9 @@
 """What every discovery method is given, and what it returns."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
@@ -11,8 +11,15 @@ from ncdcore.progress import Report, silent
 
 if TYPE_CHECKING:
     from ncdcore.features.backbone import Backbone
+    from ncdcore.methods.auto.encoder import Encoder
 
 NONE = -1
+
+
+class Rows(Protocol):
+    """An array, or anything that gives one for some rows without holding them all in memory."""
+
+    def __getitem__(self, rows: Any, /) -> np.ndarray: ...
 
 
 @dataclass(frozen=True)
@@ -23,7 +30,7 @@ class Problem:
     new ones that the curator has made a decision about; from there on, clusters that may change.
     """
 
-    features: np.ndarray  # (N, D) float32 from the frozen backbone, not normalised
+    features: np.ndarray  # (N, D) from the frozen backbone; float32 for a method that trains
     labels: np.ndarray  # (N,) the certain class, given or confirmed, or NONE
     given: np.ndarray  # (N,) bool: labelled from the start, perhaps with another camera
     known: int
@@ -37,6 +44,13 @@ class Problem:
     new_classes: int | None = None  # all classes beyond the known, the persistent ones included
     only_new: bool = False  # no image without a label is of a known class
     seed: int = 0
+    views: Rows | None = None  # (N, V, E) further features, from the backbone's earlier layers
+    encoder: "Encoder | None" = None  # an earlier run's, to keep instead of learning another
+
+    @property
+    def decided(self) -> np.ndarray:
+        """(N,) each image's label or, failing that, its bag's; else NONE."""
+        return np.where(self.labels != NONE, self.labels, self.bag_labels)
 
     @property
     def surely_new(self) -> np.ndarray:
@@ -58,6 +72,21 @@ class Problem:
         wrong[images[assignment[images] == classes]] = True
         return wrong & (self.labels == NONE)
 
+    def among(self, rows: np.ndarray) -> "Problem":
+        """The problem for some of the images; `rows` is sorted."""
+        images, classes = self.rejections[np.isin(self.rejections[:, 0], rows)].T
+        return replace(
+            self,
+            features=self.features[rows],
+            labels=self.labels[rows],
+            given=self.given[rows],
+            bag_labels=self.bag_labels[rows],
+            bags=self.bags[rows],
+            rejections=np.column_stack([np.searchsorted(rows, images), classes]),
+            previous=None if self.previous is None else self.previous[rows],
+            views=None if self.views is None else self.views[rows],
+        )
+
     @classmethod
     def from_labels(
         cls,
@@ -66,6 +95,7 @@ class Problem:
         new_classes: int | None = None,
         only_new: bool = False,
         seed: int = 0,
+        views: Rows | None = None,
     ) -> "Problem":
         """A first run, before any decision. `labels` holds 0, 1, ... or NONE."""
         known = int(labels.max()) + 1
@@ -81,6 +111,7 @@ class Problem:
             new_classes=new_classes,
             only_new=only_new,
             seed=seed,
+            views=views,
         )
 
 
@@ -104,3 +135,4 @@ class Result:
     novelty: np.ndarray  # (N,) in [0, 1]: how likely the image is of no known class
     embedding: np.ndarray  # (N, d) unit rows; drives the map, the order of grids, and splits
     notes: tuple[str, ...] = ()  # whole sentences for the curator
+    encoder: "Encoder | None" = None  # gives the embedding of further images, if the method can

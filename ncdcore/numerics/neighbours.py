@@ -40,13 +40,16 @@ def neighbours_of(points: np.ndarray, count: int) -> np.ndarray:
     return np.take_along_axis(found, itself_last[:, :-1], 1)
 
 
-def averaging(neighbours: np.ndarray, weights: np.ndarray | None = None) -> sparse.csr_array:
-    """Return the sparse matrix that averages over each row's neighbours, weighted by rank."""
+def averaging(
+    neighbours: np.ndarray, columns: int, weights: np.ndarray | float = 1
+) -> sparse.csr_array:
+    """The (N, columns) matrix that averages over each row's neighbours, the nearest most."""
     size, count = neighbours.shape
-    weights = np.ones(count) if weights is None else weights
-    values = np.tile((weights / weights.sum()).astype(np.float32), size)
+    by_rank = 1 / (np.arange(count) + 1 + count / 5)  # The last counts a fifth of the first.
+    values = np.broadcast_to(weights * by_rank, neighbours.shape).astype(np.float32)
+    values /= values.sum(1, keepdims=True)
     starts = np.arange(size + 1) * count
-    return sparse.csr_array((values, neighbours.flatten(), starts), shape=(size, size))
+    return sparse.csr_array((values.ravel(), neighbours.flatten(), starts), shape=(size, columns))
 
 
 class NearIndex:

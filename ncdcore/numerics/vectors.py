@@ -19,10 +19,14 @@ def group_means(vectors: np.ndarray, groups: np.ndarray, count: int) -> np.ndarr
     return averaging @ vectors
 
 
-def one_hot(groups: np.ndarray, count: int, weights: np.ndarray | None = None) -> sparse.csr_array:
+def one_hot(groups: np.ndarray, count: int) -> sparse.csr_array:
     """Return the sparse (N, count) membership matrix. Negative groups give empty rows."""
     rows = np.flatnonzero(groups >= 0)
-    values = np.ones(len(rows)) if weights is None else weights[rows]
     return sparse.csr_array(
-        (values.astype(np.float32), (rows, groups[rows])), shape=(len(groups), count)
+        (np.ones(len(rows), np.float32), (rows, groups[rows])), shape=(len(groups), count)
     )
+
+
+def renumber(groups: np.ndarray) -> np.ndarray:
+    """Number the groups 0, 1, ... without gaps, in their order."""
+    return np.unique(groups, return_inverse=True)[1]

@@ -3,8 +3,6 @@
 from dataclasses import replace
 from pathlib import Path
 
-from ncdcore.classifier import linear
-from ncdcore.classifier.classifier import Classifier
 from ncdcore.curation.ledger import Ledger
 from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
@@ -13,8 +11,8 @@ from ncdcore.export import report as html_report
 from ncdcore.export.dataset import Dataset, stratified_split
 from ncdcore.export.formats import find_format
 from ncdcore.export.rows import Selection, dataset_rows
-from ncdcore.pipeline.intake import project_features, saved_precision
-from ncdcore.progress import Report, silent
+from ncdcore.pipeline.model import train_classifier
+from ncdcore.progress import Report
 from ncdcore.review.spot_check import accuracy
 from ncdcore.store.arrays import padded
 
@@ -50,20 +48,6 @@ def export(
         raise CuratorError(
             f"Cannot write {out} ({error.strerror or error}). Choose another place, or make room."
         ) from error
-
-
-def train_classifier(ledger: Ledger, selection: Selection) -> Classifier:
-    view = ledger.view()
-    settings = ledger.run_of(view).settings
-    rows = dataset_rows(view, ledger.collection().images, selection.images(view))
-    if not (rows := [row for row in rows if row.label]):
-        raise CuratorError("None of these images is in a category. Retrain to sort them.")
-    features = project_features(ledger, settings, silent)[[row.id for row in rows]]
-    precision = saved_precision(ledger.db.folder, settings.backbone)
-    labels = [row.label for row in rows]
-    return Classifier(
-        sorted(set(labels)), settings.backbone, precision, linear.fit(features, labels)
-    )
 
 
 def _story(ledger: Ledger, view: View, report: Report) -> html_report.Story:

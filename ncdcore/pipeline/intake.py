@@ -9,7 +9,7 @@ import numpy as np
 
 from ncdcore.curation.ledger import Ledger
 from ncdcore.errors import CuratorError
-from ncdcore.features.reading import Embedder, read_again, read_new
+from ncdcore.features.reading import Embedder, embed_images, read_again, read_new
 from ncdcore.images.collection import collect
 from ncdcore.progress import Report
 from ncdcore.store.arrays import load_array, save_array
@@ -24,10 +24,11 @@ def project_features(ledger: Ledger, settings: Settings, report: Report) -> np.n
     """
     if not ledger.runs():
         collection, embedded = read_new(ledger.collection(), _embedder(settings), report)
-        shutil.rmtree(ledger.db.folder / "features", ignore_errors=True)
+        for saved_before in ("features", "views"):
+            shutil.rmtree(ledger.db.folder / saved_before, ignore_errors=True)
         with ledger.db.transaction():
             write_collection(ledger.db, collection)
-        features = embedded.features
+        features = embedded.features.astype(np.float16)
     else:
         precision = saved_precision(ledger.db.folder, settings.backbone)
         path = features_path(ledger.db.folder, settings.backbone, precision or "")
@@ -35,11 +36,54 @@ def project_features(ledger: Ledger, settings: Settings, report: Report) -> np.n
         if not (missing := ledger.collection().images[sum(map(len, saved)) :]):
             return saved[0]
         embedded = read_again(missing, _embedder(settings, precision), report)
-        features = np.concatenate([*saved, embedded.features])
+        features = np.concatenate([*saved, embedded.features.astype(np.float16)])
         del saved  # Windows cannot replace a file that is mapped.
     path = features_path(ledger.db.folder, settings.backbone, embedded.precision)
     save_array(path, features)
     return load_array(path)
+
+
+def project_views(ledger: Ledger, settings: Settings, report: Report) -> np.ndarray | None:
+    """Return the (N, V, E) views, after `project_features`; None if they cannot be had.
+
+    A project of format 1 was saved without them, and may be away from its images or its model.
+    An image that alone is lost gets the mean of the others.
+    """
+    precision = saved_precision(ledger.db.folder, settings.backbone)
+    path = _views_path(ledger.db.folder, settings.backbone)
+    saved = [load_array(path)] if path.exists() else []
+    if not (missing := ledger.collection().images[sum(map(len, saved)) :]):
+        return saved[0]
+    if 2 * sum(image.file.exists() for image in missing) <= len(missing):
+        return None
+    try:
+        embedded = embed_images(missing, _embedder(settings, precision), report)
+    except CuratorError:
+        return None
+    readable = np.array([image.hash not in embedded.unreadable for image in missing])
+    if embedded.views is None or not readable.any():
+        return None
+    views = np.empty((len(missing), *embedded.views.shape[1:]), np.float16)
+    views[readable], views[~readable] = embedded.views, embedded.views.mean(0, dtype=np.float32)
+    views = np.concatenate([*saved, views]) if saved else views
+    del saved
+    save_array(path, views)
+    return load_array(path)
+
+
+def saved_views(ledger: Ledger, backbone: str) -> np.ndarray | None:
+    """The views, if the project has them for all its images."""
+    path = _views_path(ledger.db.folder, backbone)
+    views = load_array(path) if path.exists() else None
+    return views if views is not None and len(views) == len(ledger.collection().images) else None
+
+
+def _views_path(project: Path, backbone: str) -> Path:
+    return (
+        project
+        / "views"
+        / features_path(project, backbone, saved_precision(project, backbone) or "").name
+    )
 
 
 def features_path(project: Path, backbone: str, precision: str) -> Path:

@@ -1,6 +1,7 @@
 """Turn a project's state into a method's problem, and its numbered classes back into categories."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -23,8 +24,23 @@ class ProjectProblem:
     categories: list[int]  # the id of each persistent class
 
 
+@dataclass(frozen=True)
+class _Subset:
+    """Some rows of an array that is mapped from disk, read only as they are asked for."""
+
+    array: np.ndarray
+    rows: np.ndarray
+
+    def __getitem__(self, chosen: Any) -> np.ndarray:
+        return self.array[self.rows[chosen]]
+
+
 def state_problem(
-    state: State, features: np.ndarray, settings: Settings, warm: bool
+    state: State,
+    features: np.ndarray,
+    settings: Settings,
+    warm: bool,
+    views: np.ndarray | None = None,
 ) -> ProjectProblem:
     """State the problem for the images that are not discarded."""
     rows = np.flatnonzero(~state.discarded)
@@ -43,7 +59,7 @@ def state_problem(
         if not state.discarded[image] and number[rejected] != NONE
     ]
     problem = Problem(
-        features=np.asarray(features[rows] if state.discarded.any() else features, np.float32),
+        features=features[rows] if state.discarded.any() else features,
         labels=np.where(verified, number[category], NONE),
         given=state.source[rows] == Source.GIVEN,
         known=len(known),
@@ -55,6 +71,7 @@ def state_problem(
         new_classes=settings.new_classes,
         only_new=settings.only_new,
         seed=settings.seed,
+        views=None if views is None else _Subset(views, rows),
     )
     return ProjectProblem(problem, rows, persistent)
 

@@ -9,8 +9,7 @@ import numpy as np
 from ncdcore.curation.decisions import UNSORTED, Decision, Kind
 from ncdcore.curation.ledger import Ledger
 from ncdcore.curation.view import View
-from ncdcore.methods.auto.learner import relearn
-from ncdcore.methods.auto.sampling import solve_on_sample
+from ncdcore.methods.auto import engine
 from ncdcore.methods.constraints import enforce
 from ncdcore.pipeline.problem import category_ids, decided_since, state_problem
 from ncdcore.review import spot_check
@@ -24,7 +23,7 @@ def refit(ledger: Ledger) -> None:
         return
     features = ledger.embedding(then)
     stated = state_problem(then.state, features, ledger.run_of(then).settings, warm=True)
-    result = enforce(stated.problem, solve_on_sample(stated.problem, relearn))
+    result = enforce(stated.problem, engine.refit(stated.problem))
 
     def adopt(now: View) -> list[Decision]:
         same_images = len(now.state.category) == len(features)

@@ -19,12 +19,14 @@ from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
 from ncdcore.methods.registry import find_method
 from ncdcore.pipeline.fitting import Fitting
-from ncdcore.pipeline.intake import add_images, project_features
+from ncdcore.pipeline.intake import add_images, project_features, project_views
 from ncdcore.pipeline.loss_curves import LossRecord
+from ncdcore.pipeline.model import saved_encoder
 from ncdcore.pipeline.problem import ProjectProblem, category_ids, decided_since, state_problem
+from ncdcore.pipeline.regroup import run_hierarchy
 from ncdcore.pipeline.torchrun import call_helpers
 from ncdcore.progress import Progress, Report
-from ncdcore.store.runs import Run, add_run, next_run_id, write_arrays
+from ncdcore.store.runs import Run, add_run, next_run_id, write_arrays, write_part
 from ncdcore.store.settings import Settings
 
 
@@ -39,16 +41,24 @@ def train(ledger: Ledger, settings: Settings, report: Report, adding: Path | Non
         if then.state.discarded.all():
             raise CuratorError("Every image is discarded. Restore some, then retrain.")
         warm = then.state.run is not None and _same_approach(ledger.run_of(then).settings, settings)
-        stated = state_problem(then.state, features, settings, warm)
+        views = project_views(ledger, settings, report)
+        features = np.asarray(features, np.float32) if method.trains else features
+        stated = state_problem(then.state, features, settings, warm, views)
+        problem = stated.problem
+        if adding and not method.trains:  # A batch is sorted by the model that the project has.
+            problem = replace(problem, encoder=saved_encoder(ledger.run_of(then), views))
         checkpoints = _checkpoint_folder(folder, stated, settings)
         losses = LossRecord(checkpoints, report)
         report(Progress("Finding the categories"))
         images = ledger.collection().images
-        fitting = Fitting(stated.problem, [images[i] for i in stated.rows], settings, checkpoints)
+        fitting = Fitting(problem, [images[i] for i in stated.rows], settings, checkpoints)
         if method.trains:
             call_helpers(fitting)
         result = fitting.run(losses.report)
         files = write_arrays(folder, vars(result), stated.rows, len(features))
+
+        if result.encoder:
+            write_part(files, "encoder", vars(result.encoder))
 
         def adopt(now: View) -> Decision:
             run = Run(
@@ -72,6 +82,7 @@ def train(ledger: Ledger, settings: Settings, report: Report, adding: Path | Non
 
         ledger.record(adopt)
         shutil.rmtree(checkpoints.parent)
+        run_hierarchy(ledger)
         return ledger.runs()[-1]
 
 

@@ -110,7 +110,7 @@ class Find:
 
     def _features(self) -> np.ndarray:
         settings = self._ledger.run_of(self._ledger.view()).settings
-        return project_features(self._ledger, settings, silent)
+        return np.asarray(project_features(self._ledger, settings, silent), np.float32)
 
     def _neighbours(self) -> quality.Neighbours:
         view, cached = self._ledger.view(), self._graph

@@ -21,6 +21,8 @@ from ncdcore.jobs.job import Job, JobKind
 from ncdcore.pipeline import export, relink
 from ncdcore.pipeline.intake import project_features
 from ncdcore.pipeline.loss_curves import live_losses
+from ncdcore.pipeline.model import train_classifier
+from ncdcore.pipeline.regroup import cluster_counts, regroup
 from ncdcore.pipeline.run import return_to, train
 from ncdcore.progress import Report, silent
 from ncdcore.project.find import Find
@@ -148,6 +150,14 @@ class Project:
         """Go back to an earlier run's proposal. Every decision stays."""
         return self._ledger.edit(lambda view: return_to(self._ledger, view, run), decision_id)
 
+    def cluster_counts(self) -> tuple[int, int]:
+        """How many clusters no decision has been about, and the most that `regroup` can make."""
+        return cluster_counts(self._ledger)
+
+    def regroup(self, clusters: int, *, decision_id: str | None = None) -> str:
+        """Make so many of the clusters that no decision has been about. No other image moves."""
+        return regroup(self._ledger, clusters, decision_id)
+
     # Looking
 
     def view(self) -> View:
@@ -156,7 +166,8 @@ class Project:
 
     def features(self) -> np.ndarray:
         """(N, D) from the current run's backbone, a row an image id."""
-        return project_features(self._ledger, self.current_run().settings, silent)
+        saved = project_features(self._ledger, self.current_run().settings, silent)
+        return np.asarray(saved, np.float32)
 
     def categories(self) -> list[Category]:
         """New ones first."""
@@ -307,7 +318,7 @@ class Project:
 
     def classifier(self) -> Classifier:
         """Train a classifier on the images that are in a category."""
-        return export.train_classifier(self._ledger, Selection())
+        return train_classifier(self._ledger, Selection())
 
     def _inherited(self, changes: dict[str, Any]) -> Settings:
         return check_settings(inherit(self.current_run().settings, changes))

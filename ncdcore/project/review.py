@@ -28,7 +28,8 @@ class Review:
 
     def revision(self) -> int:
         """A number that grows with every decision, undo and run, but not with a refit."""
-        return sum(entry.kind is not Kind.REFIT for entry in self._ledger.history().entries)
+        entries = self._ledger.history().entries
+        return sum(not (entry.kind is Kind.REFIT and entry.joined) for entry in entries)
 
     def needs_refit(self) -> bool:
         """Whether there are decisions about images that the predictions do not reflect yet."""

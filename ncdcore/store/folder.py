@@ -10,7 +10,7 @@ from ncdcore.store.database import DATABASE_NAME, Database
 IMPORTED = "imported"  # The subfolder for images that came as an upload or an archive.
 BATCHES = "batches"  # The same, for those added later.
 _FILES = (DATABASE_NAME, f"{DATABASE_NAME}-wal", f"{DATABASE_NAME}-shm", "training.lock")
-_FOLDERS = ("runs", "features", "maps", "checkpoints", "jobs", "words")
+_FOLDERS = ("runs", "features", "views", "maps", "checkpoints", "jobs", "words")
 
 
 def claim_folder(folder: Path) -> Database:

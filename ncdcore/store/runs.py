@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import safetensors.numpy
 
+from ncdcore.files.atomic import replacing
 from ncdcore.store.arrays import load_array, save_array
 from ncdcore.store.database import Database
 from ncdcore.store.settings import Settings
@@ -42,6 +44,14 @@ class Run:
             load_array(self.folder / "confidence.npy"),
         )
 
+    def part(self, part: str) -> dict[str, np.ndarray] | None:
+        """The arrays of the run's "encoder" or "hierarchy", if it has one."""
+        path = self.folder / f"{part}.safetensors"
+        try:
+            return safetensors.numpy.load_file(path) if path.exists() else None
+        except safetensors.SafetensorError:
+            return None  # Both can be made again.
+
     def novelty(self) -> np.ndarray:
         return load_array(self.folder / "novelty.npy")
 
@@ -64,6 +74,13 @@ def write_arrays(project: Path, arrays: Mapping[str, Any], rows: np.ndarray, ima
         whole[rows] = values
         save_array(folder / f"{name}.npy", whole)
     return folder
+
+
+def write_part(folder: Path, part: str, arrays: Mapping[str, np.ndarray]) -> None:
+    """Save what `Run.part` reads."""
+    whole = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+    with replacing(folder / f"{part}.safetensors") as file:
+        file.write(safetensors.numpy.save(whole))
 
 
 def next_run_id(db: Database) -> int:

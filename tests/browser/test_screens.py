@@ -61,10 +61,20 @@ def test_a_job_outlives_a_reload_and_can_be_cancelled(app, project):
     assert len(project.runs()) == 1
 
 
-def test_more_clusters_and_back(app):
-    button(app, "More clusters").click()
+def test_finer_clusters_and_back(app, project):
+    app.get_by_role("slider").press("ArrowRight")
     expect(app.get_by_role("heading", name="6 new categories")).to_be_visible()
+    assert len(project.runs()) == 1
+    app.locator(".toolbar").get_by_role("button", name="Undo").click()
+    expect(app.get_by_role("heading", name="5 new categories")).to_be_visible()
+    app.get_by_role("slider").press("ArrowLeft")
+    expect(app.get_by_role("heading", name="4 new categories")).to_be_visible()
+
+
+def test_back_to_an_earlier_run(app, project):
+    project.retrain(new_classes=6)
     go(app, "Train")
+    expect(app.locator(".toolbar")).to_contain_text("0/6 new named")
     button(app, "Use this run").click()
     expect(app.locator(".toolbar")).to_contain_text("0/5 new named")
 

@@ -1,12 +1,17 @@
 import csv
+import json
 import shutil
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
 from ncdcore import Classifier, CuratorError
-from ncdcore.classifier import linear
+from ncdcore.methods.auto.encoder import learn_encoder
+from ncdcore.methods.auto.model import fit_model
+from ncdcore.methods.interface import Problem
 
 
 @pytest.mark.parametrize("classes", [1, 2, 5])
@@ -15,10 +20,11 @@ def test_classes_are_told_apart_and_a_stranger_is_unknown(classes, tmp_path):
     centres, groups = rng.normal(size=(classes + 1, 64)), np.repeat(range(classes + 1), 60)
     features = (centres[groups] + rng.normal(0, 0.4, (len(groups), 64))).astype(np.float32)
     seen = (groups < classes) & (np.arange(len(groups)) % 2 == 0)
-    fitted = linear.fit(features[seen], [f"c{group}" for group in groups[seen]])
+    problem = replace(Problem.from_labels(features[seen], groups[seen]), previous=groups[seen])
+    fitted = fit_model(problem, learn_encoder(problem, rng))
     Classifier([f"c{n}" for n in range(classes)], "any", None, fitted).save(tmp_path / "model")
 
-    numbers, _, known = Classifier.load(tmp_path / "model").model.predict(features[~seen])
+    numbers, _, known = Classifier.load(tmp_path / "model").model.predict(features[~seen], None)
 
     stranger = groups[~seen] == classes
     assert np.array_equal(numbers[~stranger], groups[~seen][~stranger])
@@ -43,3 +49,24 @@ def test_predict_works_away_from_the_project(ncd, project, few_images, tmp_path)
 def test_another_file_is_not_taken_for_a_classifier(few_images):
     with pytest.raises(CuratorError, match="neither a project nor a classifier"):
         Classifier.load(few_images / "0000.png")
+
+
+def test_a_classifier_of_format_1_gives_its_old_answers(few_images):
+    """The file was made by the first release, from the sample, and is never made again."""
+    saved = Path(__file__).with_name("format-1.safetensors")
+    expected = json.loads(saved.with_suffix(".json").read_text())
+    rows = Classifier.load(saved).predict(few_images, device="cpu").rows
+    assert [[row.path, row.label, row.nearest] for row in rows] == [each[:3] for each in expected]
+    assert [row.confidence for row in rows] == pytest.approx([e[3] for e in expected], abs=2e-4)
+
+
+def test_the_classifier_has_the_runs_encoder_and_its_sense_of_confidence(project, small_sample):
+    classifier = project.classifier()
+    assert np.array_equal(
+        classifier.model.encoder.matrix, project.current_run().part("encoder")["matrix"]
+    )
+    shown = {row.path: row for row in project.images() if row.source == "predicted"}
+    rows = [row for row in classifier.predict(small_sample / "images").rows if row.path in shown]
+    assert np.mean([row.nearest == shown[row.path].label for row in rows]) > 0.95
+    pairs = [(row.confidence, shown[row.path].confidence) for row in rows if row.confidence]
+    assert np.corrcoef(np.transpose(pairs))[0, 1] > 0.9

@@ -11,7 +11,9 @@ from ncdcore import CuratorError
 from ncdcore.features.backbone import load_backbone
 from ncdcore.features.defaults import DEFAULT_BACKBONE
 from ncdcore.features.device import choose_device, embedding_precision
+from ncdcore.features.dinov2 import for_inference
 from ncdcore.features.embed import embed
+from ncdcore.features.packing import pack
 from ncdcore.features.running import Runner
 from ncdcore.images.files import ImageFile, content_hash
 from ncdcore.numerics.vectors import unit
@@ -145,3 +147,20 @@ def test_a_folder_without_a_vision_model_is_refused(tmp_path):
 def test_an_absent_device_lists_those_present():
     with pytest.raises(CuratorError, match=r"no device 'cuda:99'.*cpu"):
         choose_device("cuda:99")
+
+
+def test_the_lean_pass_gives_the_views_of_the_models_own():
+    backbone, images = load_backbone(DEFAULT_BACKBONE), torch.rand(1, 3, 224, 224)
+    with torch.inference_mode():
+        lean, own = for_inference(backbone).with_views(images), backbone.with_views(images)
+    assert lean[1].shape == (1, 4, 384)
+    assert torch.allclose(lean[1], own[1], atol=1e-3)
+
+
+@pytest.mark.parametrize("name", [DEFAULT_BACKBONE, "timm/resnet18.a1_in1k"])
+def test_views_fit_in_4_kb_and_leave_the_features_as_they_are(name, few_images):
+    files = files_in(few_images, 2)
+    plain, both = (embed(files, name, CPU, views=views) for views in (False, True))
+    assert np.allclose(both.features, plain.features, rtol=1e-3, atol=1e-3)
+    assert len(pack(both.features[0], both.views[0])) <= 4096
+    assert (both.views[0] != both.views[1]).any(1).all()

@@ -7,6 +7,7 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from ncdcore import Project
@@ -45,3 +46,23 @@ def test_it_can_be_undone_retrained_and_exported(saved, tmp_path):
         project.redo()
     project.retrain()
     assert project.export(tmp_path / "out", "folders") == len(expected["rows"])
+
+
+def test_it_gains_the_views_when_it_is_retrained_beside_its_images(saved):
+    project, _ = saved
+    assert len(project.retrain().part("encoder")["shares"]) == 5
+    (views,) = project.folder.glob("views/*.npy")
+    assert len(np.load(views)) == len(project.view().category)
+
+
+def test_it_is_retrained_and_regrouped_without_its_images(saved):
+    project, _ = saved
+    for image in project.sources.collection().images:
+        image.file.unlink()
+    assert project.classifier().classes
+    stages = []
+    run = project.retrain(new_classes=9, report=lambda progress: stages.append(progress.stage))
+    assert len(run.part("encoder")["shares"]) == 1
+    assert "Loading the model" not in stages
+    project.regroup(2)
+    assert project.cluster_counts()[0] == 2

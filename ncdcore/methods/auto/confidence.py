@@ -1,43 +1,76 @@
-"""Scores to probabilities, calibrated on the given labels."""
+"""From class scores to the probability that an image is in the right category.
+
+It is a logistic regression. An image's own scores say how well it agrees with the others. How often
+the given labels would be predicted says how far that agreement can be believed.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import expit, logit
 
-from ncdcore.methods.auto.settling import Settled
+from ncdcore.methods.auto.constants import NEIGHBOURS, USUAL_ACCURACY
+from ncdcore.methods.auto.weights import FITTED, Terms
 from ncdcore.methods.interface import NONE, Problem
+from ncdcore.numerics.vectors import group_means
 
-TEMPERATURE = 0.1  # serves where there are no labels to calibrate on
-TEMPERATURES = TEMPERATURE * np.geomspace(1 / 8, 4, 31)
-PRIOR_WEIGHT = 5.0  # holds the temperature near its default while the labels are few
-MISFIT = 0.55  # of the usual similarity to one's centre: below it, an image fits nowhere
-MISFIT_WIDTH = 0.04  # how gradually that doubt sets in
+IMAGE_TERMS = ("best", "second", "typical")
 
 
-def probabilities(problem: Problem, settled: Settled) -> tuple[np.ndarray, np.ndarray]:
-    """Return each image's confidence and novelty."""
-    rows, assignment = np.arange(len(settled.assignment)), settled.assignment
-    scores = np.maximum(settled.scores, -1e3)
-    chances = softmax(scores / _temperature(problem, scores, settled.weights), axis=1)
-    own = settled.similarity[rows, assignment].clip(0, 1)
-    fits = expit((own / max(np.median(own), 1e-6) - MISFIT) / MISFIT_WIDTH)
-    confidence = np.where(assignment == NONE, 0, chances[rows, assignment] * fits)
-    novelty = 1 - chances[:, : problem.known].sum(1) * fits
-    labelled = problem.labels != NONE
-    novelty[labelled] = problem.labels[labelled] >= problem.known
-    return np.where(labelled, 1, confidence), novelty.clip(0, 1)
+@dataclass(frozen=True)
+class Calibration:
+    centres: np.ndarray  # (C, d) scaled so that a class's members have a mean product of 1
+    offsets: np.ndarray  # (C,) log-odds from the terms about categories
+    slopes: np.ndarray  # the weights of IMAGE_TERMS
+
+    @classmethod
+    def of(
+        cls, problem: Problem, points: np.ndarray, scores: np.ndarray, assignment: np.ndarray
+    ) -> "Calibration":
+        weights, means = FITTED.confidence, group_means(points, assignment, scores.shape[1])
+        terms = category_terms(problem, scores, assignment)
+        return cls(
+            means / np.maximum((means**2).sum(1, keepdims=True), 1e-3),
+            weights["bias"] + sum(weights[name] * term for name, term in terms.items()),
+            np.array([weights[name] for name in IMAGE_TERMS]),
+        )
+
+    def image_terms(self, points: np.ndarray, scores: np.ndarray, assignment: np.ndarray) -> Terms:
+        own = np.arange(scores.shape[1]) == assignment[:, None]
+        typical = np.einsum("nd,nd->n", points, self.centres[assignment])
+        return {
+            "best": np.where(own, scores, 0).sum(1).clip(0, 1),
+            "second": np.where(own, 0, scores).max(1).clip(0, 1),
+            "typical": np.log(typical.clip(0.1, 1.5)),
+        }
+
+    def confidence(
+        self, points: np.ndarray, scores: np.ndarray, assignment: np.ndarray
+    ) -> np.ndarray:
+        terms = self.image_terms(points, scores, assignment)
+        odds = self.offsets[assignment] + self.slopes @ [terms[name] for name in IMAGE_TERMS]
+        return np.where(assignment == NONE, 0, expit(odds))
 
 
-def _temperature(problem: Problem, scores: np.ndarray, weights: np.ndarray) -> float:
-    """Choose the temperature that best tells which given labels would be guessed right.
+def category_terms(problem: Problem, scores: np.ndarray, assignment: np.ndarray) -> Terms:
+    """(C,) for each. Confirmed images are no test of accuracy: curators pick the mistakes."""
+    count, tested = scores.shape[1], problem.given & (problem.labels != NONE)
+    guesses = scores[tested].argmax(1)
+    right = guesses == problem.labels[tested]
+    accuracy = (right.sum() + NEIGHBOURS * USUAL_ACCURACY) / (len(right) + NEIGHBOURS)
+    hits, tries = (np.bincount(guesses, each, count) for each in (right, None))
+    precision = (hits + NEIGHBOURS * accuracy) / (tries + NEIGHBOURS)
+    sizes = np.bincount(assignment[assignment != NONE], minlength=count) + 1
+    verified = np.bincount(problem.labels[problem.labels != NONE], minlength=count)
+    return {
+        "labels": np.full(count, logit(accuracy)),
+        "precision": logit(precision) - logit(accuracy),
+        "unverified": 1 / (1 + verified / NEIGHBOURS),
+        "excess": np.log(np.maximum(sizes / np.median(sizes[np.unique(assignment)]), 1)),
+    }
 
-    Each is scored as if left out. Confirmed images would mislead: curators pick the mistakes.
-    """
-    rows = np.flatnonzero(problem.given & (problem.labels != NONE))
-    if problem.only_new or not len(rows):
-        return TEMPERATURE
-    right = scores[rows].argmax(1) == problem.labels[rows]
-    losses = PRIOR_WEIGHT * np.log(TEMPERATURES / TEMPERATURE) ** 2
-    for i, temperature in enumerate(TEMPERATURES):
-        top = softmax(scores[rows] / temperature, axis=1).max(1).clip(0.01, 0.99)
-        losses[i] -= weights[rows] @ np.log(np.where(right, top, 1 - top))
-    return float(TEMPERATURES[losses.argmin()])
+
+def novelty(scores: np.ndarray, known: int) -> np.ndarray:
+    """(N,) the share of the scores, which estimate probabilities, that no known class has."""
+    positive = scores.clip(0)
+    return 1 - positive[:, :known].sum(1) / np.maximum(positive.sum(1), 1)

@@ -1,91 +1,100 @@
-"""A first assignment from nothing: cut finely, name what is known, and merge the rest."""
+"""A first assignment from nothing: merge the pieces, then match the clusters to known classes."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from ncdcore.methods.auto.categories import Categories, usual_size
-from ncdcore.methods.auto.merging import Clusters
-from ncdcore.methods.auto.naming import match
-from ncdcore.methods.auto.recount import wanted_clusters
-from ncdcore.methods.auto.space import Space
-from ncdcore.methods.auto.ward import cut_into_pieces
+from ncdcore.methods.auto.clusters import Clusters, usual_size
+from ncdcore.methods.auto.evidence import Evidence, gather_evidence
+from ncdcore.methods.auto.matching import match_terms
+from ncdcore.methods.auto.merging import Tree, agglomerate, merge_terms
+from ncdcore.methods.auto.weights import FITTED, Weights, weighted_sum
 from ncdcore.methods.interface import NONE, Problem
-from ncdcore.numerics.neighbours import averaging
-from ncdcore.numerics.vectors import one_hot
-
-LABEL_WEIGHT = 0.7  # keeps images apart whose labelled neighbours differ, however alike they look
-PIECE_COST = 3.0  # in grains: low enough that a piece rarely spans two classes
-NAMING_LEVEL = 3.9  # Clusters are named before a new class can merge into a known one like it.
-HEADROOM = 1.23  # Classes that are still in pieces make the usual size seem smaller than it is.
-SIZE_ROUNDS = 3  # The usual size and the categories each follow from the other.
-SIZEABLE = 0.2  # of the usual size; a smaller cluster is seldom what a given count means
-COUNT_LEVEL = -0.7  # Clusters that only just merged may be counted as two.
-COUNT_TRUST = -1.0  # log-odds: with a count to correct them, names are given more readily
-COUNT_DOUBT = 2.0  # log-odds: matches weaker than this give way when new categories are lacking
+from ncdcore.numerics.vectors import renumber
 
 
-def discover(problem: Problem, space: Space, rng: np.random.Generator) -> np.ndarray:
-    """Return (N,) classes; the decided images keep theirs. With a count, some may get NONE."""
-    decided = np.where(problem.labels != NONE, problem.labels, problem.bag_labels)
-    pool = np.flatnonzero(decided == NONE)
-    if not len(pool):
-        return decided
-    candidates = np.where(problem.only_new & (decided < problem.known), NONE, decided)
-    space = _with_labels(space, candidates)
-    wanted = wanted_clusters(problem)
-    # A count shows that there are classes to tell apart, even where the images are too few to.
-    fewest = wanted + len(np.unique(candidates[candidates != NONE])) if wanted else 1
-    pieces = cut_into_pieces(space.smooth[pool], PIECE_COST * space.grain, rng, fewest)
-    clusters = np.full(len(decided), NONE)
-    clusters[pool] = Clusters(space, pool, pieces).merge(below=NAMING_LEVEL, down_to=fewest)
-    usual = usual_size(clusters[pool])
-    assignment = decided.copy()
-    if (candidates == NONE).all():
-        names, odds = np.zeros(clusters.max() + 1, int), np.full(clusters.max() + 1, -np.inf)
-    else:
-        names, odds = match(space, clusters, candidates, problem.known)
+def discover(
+    problem: Problem, points: np.ndarray, labels: np.ndarray, wanted: int | None = None
+) -> np.ndarray:
+    """Return (N,) classes, with `labels` kept, and at least `wanted` clusters if there can be.
 
-    def form(named: np.ndarray, usual: float, down_to: int = 1, level: float = 0) -> np.ndarray:
-        assignment[pool] = names[clusters[pool]]
-        if len(free := pool[~named[clusters[pool]]]):
-            merged = Categories(space, free, clusters[free], usual).merge(level, down_to)
-            assignment[free] = problem.persistent + merged
-        return assignment
-
-    named = odds > 0
-    for _ in range(SIZE_ROUNDS):
-        usual = HEADROOM * usual_size(form(named, usual)[pool])
-    if not wanted:
-        return form(named, usual)
-    # Until enough clusters of a fair size are new, doubt the weakest names, then merge less.
-    named = odds > COUNT_TRUST
-    doubtful = np.flatnonzero(named & (odds < COUNT_DOUBT))
-    found = _sizeable(problem, form(named, usual, level=COUNT_LEVEL), usual)
-    for doubted in doubtful[odds[doubtful].argsort()]:
-        if found < wanted:
-            named[doubted] = False
-            more = _sizeable(problem, form(named, usual, level=COUNT_LEVEL), usual)
-            named[doubted], found = more <= found, max(more, found)
-    for down_to in range(wanted, 2 * wanted + 1):
-        if _sizeable(problem, form(named, usual, down_to), usual) >= wanted:
+    Part of the pool may be from another source than the labels, and then gets none of their votes.
+    So what seems new is tried again by itself, and that result holds if most classes are in it.
+    """
+    assignment, pool = labels.copy(), labels == NONE
+    for again in (False, True):
+        if not pool.any():
             break
-    return _keep_largest(problem, assignment, wanted)
+        evidence = evidence_for(problem, points, labels, pool, 2 * (wanted or 0))
+        if again and not _holds_most_classes(evidence):
+            break
+        classes = classes_of_pieces(evidence, problem.persistent, FITTED, wanted)
+        assignment[pool] = classes[evidence.pieces]
+        if len(evidence.classes) < 3 or (assignment[pool] >= problem.persistent).all():
+            break
+        pool &= assignment >= problem.persistent
+    return assignment
 
 
-def _sizeable(problem: Problem, assignment: np.ndarray, usual: float) -> int:
-    return int((np.bincount(assignment)[problem.persistent :] >= SIZEABLE * usual).sum())
+def evidence_for(
+    problem: Problem, points: np.ndarray, labels: np.ndarray, pool: np.ndarray, fewest: int = 0
+) -> Evidence:
+    """`pool` is an (N,) mask. Under `only_new`, no known class votes."""
+    voters = labels >= (problem.known if problem.only_new else 0)
+    rng, fewest = np.random.default_rng(problem.seed), fewest and fewest + problem.persistent
+    return gather_evidence(points[pool], points[voters], labels[voters], fewest, rng)
 
 
-def _with_labels(space: Space, decided: np.ndarray) -> Space:
-    """Append to each smoothed point the shares of the classes among the images around it."""
-    around = averaging(space.neighbours)
-    shares = around @ (around @ one_hot(decided, decided.max() + 1).toarray())
-    return replace(space, smooth=np.hstack([space.smooth, LABEL_WEIGHT * shares]))
+def merge_pieces(evidence: Evidence, weights: Mapping[str, float]) -> tuple[Tree, Evidence]:
+    """Merge twice. Where the labels say little of the class size, the first result revises it."""
+
+    def score(clusters: Clusters, _: np.ndarray) -> np.ndarray:
+        return weighted_sum(weights, merge_terms(clusters, granularity))
+
+    granularity = evidence.granularity
+    groups = agglomerate(evidence.clusters, score, above=0).cut()
+    found = usual_size(np.bincount(groups, evidence.clusters.sizes))
+    granularity = replace(granularity, size=found * (granularity.size / found) ** granularity.trust)
+    tree = agglomerate(evidence.clusters, score, above=0)
+    return tree, replace(evidence, granularity=granularity)
 
 
-def _keep_largest(problem: Problem, assignment: np.ndarray, wanted: int) -> np.ndarray:
-    """Dissolving a small cluster misplaces fewer images than merging two large ones."""
-    clusters, sizes = np.unique(assignment[assignment >= problem.persistent], return_counts=True)
-    surplus = clusters[np.argsort(-sizes, kind="stable")[wanted:]]
-    return np.where(np.isin(assignment, surplus), NONE, assignment)
+def classes_of_pieces(
+    evidence: Evidence, first_free: int, weights: Weights, wanted: int | None = None
+) -> np.ndarray:
+    """With `wanted`, undo the last merges until at least so many clusters are new."""
+
+    def classes(groups: np.ndarray) -> np.ndarray:
+        return _matched(evidence.clusters.merged(groups), evidence, first_free, weights)[groups]
+
+    def lacking(found: np.ndarray) -> int:
+        return (wanted or 0) - len(np.unique(found[found >= first_free]))
+
+    tree, evidence = merge_pieces(evidence, weights.merge)
+    found = classes(tree.cut())
+    if wanted is not None:
+        for merges in reversed(range(len(tree.merges))):
+            if lacking(found) <= 0:
+                break
+            found = classes(tree.cut(merges))
+    return found
+
+
+def _matched(
+    clusters: Clusters, evidence: Evidence, first_free: int, weights: Weights
+) -> np.ndarray:
+    classes = np.full(len(clusters.sizes), NONE)
+    if len(evidence.classes):
+        best, terms = match_terms(clusters, evidence)
+        classes = np.where(weighted_sum(weights.match, terms) > 0, evidence.classes[best], NONE)
+    classes[classes == NONE] = first_free + renumber(np.flatnonzero(classes == NONE))
+    return classes
+
+
+def _holds_most_classes(evidence: Evidence) -> bool:
+    """Whether most classes match a cluster, by a margin that is larger than its noise."""
+    tree, evidence = merge_pieces(evidence, FITTED.merge)
+    best, terms = match_terms(evidence.clusters.merged(tree.cut()), evidence)
+    clear = (weighted_sum(FITTED.match, terms) > 0) & (terms["margin"] > np.log(2))
+    return 2 * len(np.unique(best[clear])) > len(evidence.classes)

@@ -1,103 +1,114 @@
-"""The default method: cluster frozen features in a metric that the classes themselves set."""
+"""The default method: the labels choose a representation, and the images are clustered in it."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ncdcore.methods.auto.budding import with_buds
-from ncdcore.methods.auto.confidence import probabilities
-from ncdcore.methods.auto.discovery import discover
-from ncdcore.methods.auto.feedback import group_rejected, seed_fresh_classes
-from ncdcore.methods.auto.learner import relearn
+from ncdcore.methods.auto.confidence import novelty
+from ncdcore.methods.auto.constants import ROUNDS, SAMPLE
+from ncdcore.methods.auto.copies import originals
+from ncdcore.methods.auto.encoder import learn_encoder
 from ncdcore.methods.auto.notes import describe
 from ncdcore.methods.auto.options import Options
-from ncdcore.methods.auto.recount import free_clusters, recount, wanted_clusters
-from ncdcore.methods.auto.sampling import solve_on_sample
-from ncdcore.methods.auto.settling import Settled, keep_clusters, settle
-from ncdcore.methods.auto.space import Space, build_space
+from ncdcore.methods.auto.sampling import draw_sample
+from ncdcore.methods.auto.self_training import Trained, best_allowed, preferences, self_train
+from ncdcore.methods.auto.start import afresh, free_clusters, from_screen, recount, wanted_clusters
 from ncdcore.methods.interface import NONE, Problem, Result, Workspace
-from ncdcore.numerics.vectors import unit
-from ncdcore.progress import Progress
+from ncdcore.progress import Progress, Report, silent
 
-BUDDING_ROUNDS = 2  # A class may hide more than one other.
-TRUSTED = 0.75  # From this confidence on, the refit is right more often than the centres are.
+BLOCK = 10_000  # images encoded and placed at a time, which bounds the memory
 
 
-def fit(problem: Problem, options: Options, workspace: Workspace) -> Result:
-    return solve_on_sample(problem, lambda part: solve(part, workspace), workspace.report)
+@dataclass(frozen=True)
+class Sample:
+    """The distinct images among those drawn from a problem."""
+
+    problem: Problem
+    drawn: np.ndarray  # rows of the whole problem
+    original: np.ndarray  # for each of those, its row in `problem`
+
+    @classmethod
+    def of(cls, whole: Problem, size: int = SAMPLE) -> "Sample":
+        drawn = draw_sample(whole, size)
+        copied = originals(replace(whole, views=None).among(drawn))
+        distinct, original = np.unique(copied, return_inverse=True)
+        return cls(whole.among(drawn[distinct]), drawn, original)
 
 
-def solve(problem: Problem, workspace: Workspace) -> Result:
-    rng = np.random.default_rng(problem.seed)
+def fit(problem: Problem, options: Options, workspace: Workspace, size: int = SAMPLE) -> Result:
     workspace.report(Progress("Comparing the images"))
-    space = build_space(problem.features, np.where(problem.given, problem.labels, NONE), rng)
+    sample = Sample.of(problem, size)
+    part = sample.problem
+    encoder = part.encoder or learn_encoder(part, np.random.default_rng(part.seed))
+    points = encoder.encode(part)
 
     workspace.report(Progress("Forming categories"))
-    start, movable = _start(problem, space, rng)
+    start, rounds = _start(part, points)
+    notes = describe(part, encoder, points, start)
 
     workspace.report(Progress("Placing each image"))
-    settled = settle(problem, space, start, movable)
-    if problem.previous is None and problem.new_classes is None:
-        settled = _bud(problem, space, settled)
-    confidence, novelty = probabilities(problem, settled)
-    result = Result(settled.assignment, confidence, novelty, unit(settled.points + space.smooth))
-    if movable is None and ((problem.labels != NONE) & ~problem.given).any():
-        result = _follow_corrections(problem, result)
-    return replace(result, notes=describe(problem, space, result.assignment))
+    trained = self_train(part, points, start, rounds)
+    result = _place_all(problem, sample, trained, encoder.encode, workspace.report)
+    return replace(result, notes=notes, encoder=encoder)
 
 
-def _bud(problem: Problem, space: Space, settled: Settled) -> Settled:
-    for _ in range(BUDDING_ROUNDS):
-        budded = with_buds(problem, space, settled.points + space.smooth, settled.assignment)
-        if (budded == settled.assignment).all():
-            break
-        settled = settle(problem, space, budded)
-    return settled
+def refit(problem: Problem) -> Result:
+    """Self-training alone. `features` are a run's embedding, and `previous` is what is shown."""
+    sample = Sample.of(problem)
+    part = sample.problem
+    assert part.previous is not None
+    start = np.where(part.misplaced(part.previous), NONE, part.previous)
+    trained = self_train(part, _embedding(part), start)
+    return _place_all(problem, sample, trained, _embedding, silent)
 
 
-def _follow_corrections(problem: Problem, settled: Result) -> Result:
-    """Centres give smooth borders. Bend them around the images that the curator has judged."""
-    bent = relearn(replace(problem, features=settled.embedding, previous=settled.assignment))
-    # Alone, the refit would draw unjudged categories into those with many confirmed images.
-    trusted = (bent.confidence >= TRUSTED) | (bent.assignment == problem.previous)
-    assignment = np.where(trusted, bent.assignment, settled.assignment)
-    assignment = np.where(problem.labels != NONE, problem.labels, assignment)
-    keep_clusters(problem, settled.assignment, assignment)
-    return replace(bent, assignment=assignment)
+def _embedding(problem: Problem) -> np.ndarray:
+    return problem.features.astype(np.float32)
 
 
-def _start(
-    problem: Problem, space: Space, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray | None]:
-    """Return the assignment to settle from and, if only the count changes, who may move."""
-    wanted = wanted_clusters(problem)
-    if wanted == 0 and problem.persistent == (problem.known if problem.only_new else 0):
-        wanted = 1  # The images have nowhere else to go.
+def _start(problem: Problem, points: np.ndarray) -> tuple[np.ndarray, int]:
+    """Return the first assignment, and the rounds of self-training that it needs."""
     if problem.previous is None:
-        start = _allowed(problem, discover(problem, space, rng))
-    else:
-        start = _allowed(
-            problem, np.where(problem.labels != NONE, problem.labels, problem.previous)
-        )
-        if wanted is not None and wanted != len(free_clusters(problem, start)):
-            changed = recount(problem, space, _gather(problem, start, wanted), wanted)
-            touched = np.concatenate([start[changed != start], changed[changed != start]])
-            return changed, np.isin(changed, touched[touched >= problem.persistent])
-    start = _allowed(problem, seed_fresh_classes(problem, space, start))
-    if wanted is None:
-        return _gather(
-            problem, group_rejected(problem, space, start, rng), 1 - problem.persistent
-        ), None
-    return recount(problem, space, _gather(problem, start, wanted), wanted), None
+        return afresh(problem, points), ROUNDS
+    start, wanted = from_screen(problem, points), wanted_clusters(problem)
+    if wanted is None or wanted == len(free_clusters(problem, start)):
+        return start, ROUNDS
+    return recount(problem, points, start, wanted), 0  # A new count moves no other image.
 
 
-def _allowed(problem: Problem, assignment: np.ndarray) -> np.ndarray:
-    """Return the assignment with NONE for each image in a class that it cannot have."""
-    return np.where(problem.misplaced(assignment), NONE, assignment)
-
-
-def _gather(problem: Problem, assignment: np.ndarray, wanted: int) -> np.ndarray:
-    """Where free clusters are lacking, start one from the images that have no class."""
-    if len(free_clusters(problem, assignment)) >= wanted:
-        return assignment
-    return np.where(assignment == NONE, max(assignment.max() + 1, problem.persistent), assignment)
+def _place_all(
+    problem: Problem,
+    sample: Sample,
+    trained: Trained,
+    encode: Callable[[Problem], np.ndarray],
+    report: Report,
+) -> Result:
+    """A copy follows its original. An image that was not drawn is scored by the head."""
+    total, head = len(problem.labels), trained.head
+    original = np.full(total, NONE)
+    original[sample.drawn] = sample.original
+    unused = ~np.isin(np.arange(trained.scores.shape[1]), trained.assignment)
+    result = Result(
+        np.empty(total, int),
+        np.empty(total, np.float32),
+        np.empty(total, np.float32),
+        np.empty((total, head.landmarks.shape[1]), np.float32),
+    )
+    for first in range(0, total, BLOCK):
+        if total > BLOCK:
+            report(Progress("Placing the other images", first, total))
+        rows = np.arange(first, min(first + BLOCK, total))
+        block, other = problem.among(rows), original[rows] == NONE
+        result.embedding[rows] = encode(block)
+        scores, assignment = trained.scores[original[rows]], trained.assignment[original[rows]]
+        scores[other] = head.scores(result.embedding[rows[other]])
+        prior = np.where(unused, -np.inf, preferences(block, len(unused)))
+        assignment[other] = best_allowed(scores + prior)[other]
+        labelled = block.labels != NONE
+        result.assignment[rows] = np.where(labelled, block.labels, assignment)
+        sure = trained.calibration.confidence(result.embedding[rows], scores, assignment)
+        result.confidence[rows] = np.where(labelled, 1, sure)
+        new = novelty(scores, problem.known)
+        result.novelty[rows] = np.where(labelled, block.labels >= problem.known, new)
+    return result

@@ -1,70 +1,94 @@
-"""How distinct two clusters are, and merging those that are not.
+"""Agglomerative clustering of the pieces, by a linear score for "these two are one category"."""
 
-    distinctness = log(Ward's cost) + GAP_WEIGHT log(gap) - GRAIN_WEIGHT log(grain)
-
-Ward's cost says how much there is to gain by keeping the two apart. The gap says whether there
-is a valley between them: along the line through both centres, it is their squared distance over
-the variance within them. Two halves of one class can have a high cost, but have a small gap.
-"""
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
-from ncdcore.methods.auto.space import Space
-from ncdcore.methods.auto.ward import renumber
-from ncdcore.numerics.vectors import group_means
+from ncdcore.methods.auto.clusters import Clusters
+from ncdcore.methods.auto.constants import MERGED_AT_ONCE
+from ncdcore.methods.auto.weights import Terms
+from ncdcore.numerics.vectors import renumber
 
-GAP_WEIGHT = 0.72  # best tells pairs of one class from pairs of two
-GRAIN_WEIGHT = 0.3  # Where all images look alike, smaller differences count.
-FULL_SIZE = 300.0  # Size stops counting about here, or a large class would always be cut up.
-MIN_VARIANCE = 1e-3  # along the line; a few copies of one image have none
+Score = Callable[[Clusters, np.ndarray], np.ndarray]  # clusters, the first piece of each -> (M, M)
 
 
-class Clusters:
-    """Some images in clusters, with the distinctness of every pair kept up to date."""
+@dataclass(frozen=True)
+class Granularity:
+    """What a class is like in this collection."""
 
-    def __init__(self, space: Space, rows: np.ndarray, groups: np.ndarray) -> None:
-        self.groups = renumber(groups)
-        self.sizes = np.bincount(self.groups).astype(float)
-        count = len(self.sizes)
-        self.grain = space.grain
-        self.alive = np.ones(count, bool)
-        self.centres = group_means(space.points[rows], self.groups, count)
-        self.smooth_centres = group_means(space.smooth[rows], self.groups, count)
-        self.dots = space.points[rows] @ self.centres.T
-        # [a, b]: the scatter of a's images along the line from b's centre to a's
-        self.scatter = np.array([self._scatter_of(a) for a in range(count)])
-        self.distinctness = np.array([self._distinctness_of(a) for a in range(count)])
+    size: float  # its number of unlabelled images
+    mixing: float = 0  # 1 where labelled images lie among the others, 0 where they lie apart
+    trust: float = 0  # from 0 to 1: how far the labels bear out the size
 
-    def merge(self, below: float = np.inf, down_to: int = 1) -> np.ndarray:
-        """Merge the least distinct pair while one is `below`; return the clusters 0, 1, ..."""
-        while self.alive.sum() > down_to and self.distinctness.min() < below:
-            self._join(*divmod(int(self.distinctness.argmin()), len(self.alive)))
-        return renumber(self.groups)
 
-    def _join(self, a: int, b: int) -> None:
-        share = self.sizes[b] / (self.sizes[a] + self.sizes[b])
-        for means in (self.centres, self.smooth_centres, self.dots.T):
-            means[a] += share * (means[b] - means[a])
-        self.sizes[a] += self.sizes[b]
-        self.groups[self.groups == b] = a
-        self.alive[b] = False
-        self.scatter[a] = self._scatter_of(a)
-        along = self.dots[np.arange(len(self.groups)), self.groups] - self.dots[:, a]
-        sums, squares = (np.bincount(self.groups, along**p, len(self.sizes)) for p in (1, 2))
-        self.scatter[:, a] = np.maximum(squares - sums**2 / self.sizes, 0)
-        self.distinctness[a] = self.distinctness[:, a] = self._distinctness_of(a)
-        self.distinctness[b] = self.distinctness[:, b] = np.inf
+@dataclass(frozen=True)
+class Tree:
+    pieces: int
+    merges: np.ndarray  # (J, 2) a piece of each of the two clusters, in the order of merging
 
-    def _scatter_of(self, a: int) -> np.ndarray:
-        dots = self.dots[self.groups == a]
-        return (dots[:, [a]] - dots).var(0) * len(dots)
+    def cut(self, merges: int | None = None) -> np.ndarray:
+        """(pieces,) the cluster 0, 1, ... of each piece after so many merges, or after all."""
+        groups = np.arange(self.pieces)
+        for kept, gone in self.merges[:merges]:
+            groups[groups == groups[gone]] = groups[kept]
+        return renumber(groups)
 
-    def _distinctness_of(self, a: int) -> np.ndarray:
-        size = 1 / (1 / self.sizes + 1 / self.sizes[a] + 1 / FULL_SIZE)
-        cost = size * ((self.smooth_centres - self.smooth_centres[a]) ** 2).sum(1) + 1e-9
-        distance = ((self.centres - self.centres[a]) ** 2).sum(1) + 1e-9
-        variance = (self.scatter[a] + self.scatter[:, a]) / (self.sizes + self.sizes[a]) / distance
-        gap = distance / (variance + MIN_VARIANCE * self.grain)
-        values = np.log(cost) + GAP_WEIGHT * np.log(gap) - GRAIN_WEIGHT * np.log(self.grain)
-        values[~self.alive] = values[a] = np.inf
-        return values
+
+def merge_terms(clusters: Clusters, granularity: Granularity) -> Terms:
+    """(M, M) for each term of the score."""
+    sizes, own = clusters.sizes, clusters.coherence
+    together = sizes[:, None] + sizes
+    harmonic = np.outer(sizes, sizes) / together
+    lengths = np.sqrt(clusters.smooth_dots.diagonal() + 1e-9)
+    both, between = own[:, None] + own, clusters.mean_cosines
+    terms = {
+        "links": np.log(clusters.links / harmonic + 0.003),
+        "cosine": clusters.smooth_dots / np.outer(lengths, lengths),
+        "distance": np.log(np.maximum(both - 2 * between, 0) / np.maximum(2 - both, 0.02) + 0.03),
+        "smaller": np.log(np.minimum(sizes[:, None], sizes) / granularity.size),
+        "excess": np.log(np.maximum(together / granularity.size, 1)),
+        "class size": np.float32(np.log(granularity.size / 60)),
+    }
+    if not clusters.votes.size:
+        return terms | {"no labels": np.float32(1)}
+    # Square roots of Poisson rates have a constant variance, so this is a chi-squared statistic.
+    roots = np.sqrt(clusters.votes)
+    shared, rates = roots @ roots.T, clusters.votes.sum(1) / sizes
+    hellinger = rates[:, None] + rates - 2 * shared / np.sqrt(np.outer(sizes, sizes))
+    return terms | {
+        "conflict": granularity.mixing * np.log1p(np.maximum(harmonic * hellinger, 0)),
+    }
+
+
+def ward_score(clusters: Clusters, _: np.ndarray) -> np.ndarray:
+    """Minus the squared error that merging adds to the smoothed points."""
+    sizes = clusters.sizes
+    dots = clusters.smooth_dots / np.outer(sizes, sizes)
+    return (2 * dots - dots.diagonal() - dots.diagonal()[:, None]) / (
+        1 / sizes + 1 / sizes[:, None]
+    )
+
+
+def agglomerate(clusters: Clusters, score: Score, above: float = -np.inf) -> Tree:
+    """While a score is `above`, merge the best of the pairs that are each other's best."""
+    first, merges = np.arange(len(clusters.sizes)), []
+    pieces = len(first)
+    while len(first) > 1:
+        scores, rows = score(clusters, first), np.arange(len(first))
+        scores = np.maximum(scores, scores.T)  # Rounding may have made the two differ.
+        np.fill_diagonal(scores, -np.inf)
+        partner = scores.argmax(1)
+        best = scores[rows, partner]
+        level = np.sort(best)[-1 - int(2 * MERGED_AT_ONCE * len(first))]
+        kept = rows[
+            (partner[partner] == rows) & (rows < partner) & (best >= level) & (best > above)
+        ]
+        if not len(kept):
+            break
+        kept = kept[np.argsort(-best[kept], kind="stable")]
+        merges += zip(first[kept], first[partner[kept]], strict=True)
+        groups = rows.copy()
+        groups[partner[kept]] = kept
+        clusters, first = clusters.merged(renumber(groups)), first[groups == rows]
+    return Tree(pieces, np.array(merges, int).reshape(-1, 2))

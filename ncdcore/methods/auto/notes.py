@@ -2,22 +2,47 @@
 
 import numpy as np
 
-from ncdcore.methods.auto.naming import is_shifted
-from ncdcore.methods.auto.space import Space
-from ncdcore.methods.interface import Problem
+from ncdcore.methods.auto.constants import SHIFTED, SHRINKAGES
+from ncdcore.methods.auto.encoder import Encoder, can_validate
+from ncdcore.methods.auto.evidence import mixing_of
+from ncdcore.methods.interface import NONE, Problem
+
+# What the final layer and each view respond to, roughly. See `ncdcore.features.views`.
+VIEW_WORDS = ("what the whole image shows", "its parts", "their variety", "shapes", "fine texture")
+DAMPING_WORDS = dict(zip(SHRINKAGES, ("strongly", "moderately", "slightly"), strict=True))
 
 
-def describe(problem: Problem, space: Space, assignment: np.ndarray) -> tuple[str, ...]:
-    notes = (_likeness(problem, space, assignment), _missed_count(problem, assignment))
+def describe(
+    problem: Problem, encoder: Encoder, points: np.ndarray, assignment: np.ndarray
+) -> tuple[str, ...]:
+    notes = (
+        _likeness(problem, points, assignment),
+        _missed_count(problem, assignment),
+        _representation(problem, encoder),
+    )
     return tuple(note for note in notes if note)
 
 
-def _likeness(problem: Problem, space: Space, assignment: np.ndarray) -> str | None:
+def _representation(problem: Problem, encoder: Encoder) -> str | None:
+    if problem.encoder:
+        return None
+    ranked = sorted(zip(encoder.shares, VIEW_WORDS, strict=False), reverse=True)
+    *most, last = (f"{words} ({share:.0%})" for share, words in ranked if share >= 0.1)
+    basis = "Your labels" if can_validate(problem.decided) else "Lacking labels, a first grouping"
+    return (
+        f"{basis} chose to compare the images by {', '.join(most)}{' and ' * bool(most)}{last}, "
+        f"with differences within a class damped {DAMPING_WORDS[encoder.shrinkage[0]]}."
+    )
+
+
+def _likeness(problem: Problem, points: np.ndarray, assignment: np.ndarray) -> str | None:
     if problem.only_new or problem.given.all() or not problem.given.any():
         return None
-    if (shifted := is_shifted(problem, space, assignment)) is None:
+    given = np.where(problem.given, problem.labels, NONE)
+    found = np.unique(assignment[~problem.given & (assignment != NONE)])
+    if not (present := np.isin(given, found)).any():
         return "None of the unlabelled images look like the labelled categories."
-    if shifted:
+    if mixing_of(points[~problem.given], points[present]) < SHIFTED:
         return (
             "The unlabelled images look different from the labelled ones, as if taken with another "
             "camera or in another place. Check the known categories as well as the new ones."

@@ -3,17 +3,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.cluster.hierarchy import linkage
 
 from ncdcore.evaluation.metrics import clustering_accuracy
-from ncdcore.methods.auto.budding import with_buds
-from ncdcore.methods.auto.learner import relearn
-from ncdcore.methods.auto.merging import Clusters
-from ncdcore.methods.auto.space import build_space
-from ncdcore.methods.auto.ward import ward_merges
+from ncdcore.methods.auto.clusters import Clusters
+from ncdcore.methods.auto.engine import refit
+from ncdcore.methods.auto.hierarchy import build_hierarchy
+from ncdcore.methods.auto.pieces import neighbour_graph
 from ncdcore.methods.interface import NONE, Problem, Workspace
 from ncdcore.methods.registry import find_method
-from ncdcore.numerics.neighbours import neighbours_of
 from ncdcore.numerics.vectors import unit
 
 
@@ -75,12 +72,75 @@ def test_a_given_count_is_honoured(count):
     assert new_found(problem, solve(replace(problem, new_classes=count))) == count
 
 
-def test_a_new_class_buds_from_a_known_one_that_has_swallowed_it():
+def test_a_new_class_that_is_near_a_known_one_is_told_by_its_lack_of_labels():
     problem, truth = blobs([80] * 4, [30, 30])
-    space = build_space(problem.features, problem.labels, np.random.default_rng(0))
-    budded = with_buds(problem, space, space.points, np.where(truth == 3, 0, truth))
-    assert clustering_accuracy(budded, truth) == 100
-    assert np.array_equal(with_buds(problem, space, space.points, truth), truth)
+    near = problem.features[truth == 0].mean(0) - problem.features[truth == 3].mean(0)
+    problem.features[truth == 3] += 0.6 * near
+    assert clustering_accuracy(solve(problem).assignment, truth) == 100
+
+
+def test_rare_classes_are_found_beside_common_ones():
+    problem, truth = blobs([300, 200, 250, 12, 15, 10], [60, 40])
+    assert clustering_accuracy(solve(problem).assignment, truth) == 100
+
+
+def test_a_constant_added_to_all_features_changes_nothing():
+    problem, _ = blobs([60] * 6, [15] * 3, noise=2)
+    rng = np.random.default_rng(1)
+    views = rng.normal(size=(360, 2, 64)).astype(np.float32) / 8 + problem.features[:, None]
+    offset = rng.normal(size=64).astype(np.float32)
+    plain = solve(replace(problem, views=views))
+    moved = solve(replace(problem, features=problem.features + offset, views=views - offset))
+    assert np.array_equal(plain.assignment, moved.assignment)
+    assert np.allclose(plain.confidence, moved.confidence, atol=1e-3)
+
+
+@pytest.mark.parametrize("telling", [0, 1, 2])
+def test_the_labels_choose_the_view_that_tells_the_classes_apart(telling):
+    problem, truth = blobs([60] * 6, [20] * 3)
+    # The others are as clearly grouped, by something that is not the class.
+    blocks = [blobs([60] * 6, seed=seed)[0].features for seed in (1, 2, 3)]
+    blocks = [np.random.default_rng(i).permutation(block) for i, block in enumerate(blocks)]
+    blocks[telling] = problem.features
+    result = solve(replace(problem, features=blocks[0], views=np.stack(blocks[1:], 1)))
+    assert clustering_accuracy(result.assignment, truth) > 98
+    assert result.encoder.shares[telling] > 0.9
+    assert result.notes[-1].startswith("Your labels chose")
+
+
+def test_near_copies_of_an_odd_image_count_once():
+    problem, truth = blobs([60] * 4, [20, 20])
+    rng = np.random.default_rng(1)
+    odd = problem.features[truth == 0].mean(0) + 1.5 * unit(rng.normal(size=64))
+    problem.features[50:60] = odd + 0.05 * unit(rng.normal(size=(10, 64)))
+    result = solve(problem)
+    assert np.array_equal(result.assignment[:120], truth[:120])
+    assert result.confidence[50:60].max() < np.median(result.confidence)
+
+
+def test_known_classes_in_a_shifted_part_of_the_pool_do_not_come_back_as_new():
+    problem, truth = blobs([120] * 8, [25] * 6)
+    rng, shifted = np.random.default_rng(1), np.arange(len(truth)) % 120 >= 80
+    own = unit(rng.normal(size=(8, 64)))[truth] + unit(rng.normal(size=64))
+    problem.features[shifted] += own[shifted]
+    assert np.mean((solve(problem).assignment == truth)[shifted & (truth < 6)]) > 0.95
+
+
+def test_two_new_classes_in_a_batch_become_two_clusters():
+    problem, truth = blobs([100] * 4 + [30, 30], [30, 30])
+    batch = (truth >= 4) | (np.arange(len(truth)) % 100 >= 90)
+    before = solve(problem.among(np.flatnonzero(~batch)))
+    shown = np.full(len(truth), NONE)
+    shown[~batch] = before.assignment
+    result = solve(replace(problem, previous=shown, encoder=before.encoder))
+    assert clustering_accuracy(result.assignment, truth) == 100
+    assert result.encoder is before.encoder
+
+
+def test_the_true_count_changes_nothing_where_it_was_estimated():
+    problem, _ = blobs([60] * 6, [15] * 3, noise=1.5)
+    told = solve(replace(problem, new_classes=3))
+    assert np.array_equal(told.assignment, solve(problem).assignment)
 
 
 def test_one_more_cluster_touches_only_the_one_that_is_cut():
@@ -119,7 +179,7 @@ def test_a_few_confirmed_images_draw_out_a_class_that_was_missed():
 @pytest.mark.parametrize("classes", [5, 100])
 def test_a_refit_does_not_doubt_right_labels_because_the_classes_are_many(classes):
     problem, truth = blobs([20] * classes, noise=1.0)
-    result = relearn(replace(problem, features=unit(problem.features), previous=truth))
+    result = refit(replace(problem, features=unit(problem.features), previous=truth))
     assert np.mean(result.assignment == truth) > 0.98
     assert np.mean(result.confidence < 0.5) < 0.1
 
@@ -133,23 +193,20 @@ def test_no_step_holds_a_matrix_of_all_pairs():
     assert peak < len(problem.labels) ** 2  # Even at one byte a pair.
 
 
-def test_ward_merges_as_scipy_does():
-    points = np.random.default_rng(0).normal(size=(40, 5))
-    costs = sorted(cost for cost, _, _ in ward_merges(points, np.ones(40)))
-    assert np.allclose(costs, linkage(points, "ward")[:, 2] ** 2 / 2)
+def test_the_sums_after_merging_are_as_if_computed_afresh():
+    points, pieces = unit(blobs([40] * 4)[0].features), np.arange(160) // 10
+    groups, graph = np.arange(16) % 5, neighbour_graph(points)
+    merged = Clusters.of(pieces, points, points, graph).merged(groups)
+    for name, afresh in vars(Clusters.of(groups[pieces], points, points, graph)).items():
+        assert np.allclose(getattr(merged, name), afresh, atol=1e-2)
 
 
-def test_neighbours_are_the_nearest_others():
-    points = unit(np.random.default_rng(0).normal(size=(300, 8)))
-    expected = np.argsort(-points @ points.T, axis=1)[:, 1:6]
-    assert np.array_equal(neighbours_of(points, 5), expected)
-
-
-def test_distinctness_after_merging_is_as_if_computed_afresh():
-    problem, _ = blobs([40] * 4)
-    space = build_space(problem.features, problem.labels, np.random.default_rng(0))
-    rows = np.arange(160)
-    clusters = Clusters(space, rows, rows // 10)
-    afresh = Clusters(space, rows, clusters.merge(down_to=6))
-    kept = np.ix_(clusters.alive, clusters.alive)
-    assert np.allclose(clusters.distinctness[kept], afresh.distinctness, atol=1e-3)
+def test_the_hierarchys_cuts_are_nested_and_pass_through_the_clusters():
+    problem, truth = blobs([50] * 5)
+    hierarchy = build_hierarchy(unit(problem.features), np.where(truth == 0, NONE, truth))
+    assert clustering_accuracy(hierarchy.cut(4), truth) == 100
+    for count in range(1, 12):
+        coarse, fine = (hierarchy.cut(each)[truth > 0] for each in (count, count + 1))
+        assert (len(set(coarse)), len(set(zip(coarse, fine, strict=True)))) == (count, count + 1)
+    fewer = hierarchy.among(truth != 2).cut(3)
+    assert clustering_accuracy(fewer, np.where(truth == 2, 0, truth)) == 100

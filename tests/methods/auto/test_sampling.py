@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from ncdcore.evaluation.metrics import clustering_accuracy
-from ncdcore.methods.auto.engine import solve
-from ncdcore.methods.auto.sampling import solve_on_sample
+from ncdcore.methods.auto.engine import fit
+from ncdcore.methods.auto.options import Options
+from ncdcore.methods.auto.sampling import draw_sample
 from ncdcore.methods.interface import NONE, Problem, Workspace
-from ncdcore.numerics.neighbours import NearIndex
 from ncdcore.numerics.vectors import unit
 
 SIZE = 600
@@ -23,15 +23,8 @@ def many():
 
 
 def on_sample(problem):
-    sizes = []
-
-    def counted(part):
-        sizes.append(len(part.labels))
-        return solve(part, Workspace())
-
-    result = solve_on_sample(problem, counted, size=SIZE)
-    assert sizes[0] < 1.2 * SIZE
-    return result
+    assert len(draw_sample(problem, SIZE)) < 1.2 * SIZE
+    return fit(problem, Options(), Workspace(), size=SIZE)
 
 
 def test_images_outside_the_sample_follow_it(many):
@@ -55,20 +48,6 @@ def test_rejections_and_only_new_hold_outside_the_sample(many):
 
 def test_labels_that_no_other_image_can_have_leave_the_sample_to_the_others(many):
     problem, _ = many
-    shares = []
-
-    def counted(part):
-        shares.append(part.given.mean())
-        return solve(part, Workspace())
-
-    for only_new in (False, True):
-        solve_on_sample(replace(problem, only_new=only_new), counted, size=SIZE)
+    samples = (draw_sample(replace(problem, only_new=each), SIZE) for each in (False, True))
+    shares = [problem.given[rows].mean() for rows in samples]
     assert shares == pytest.approx([1 / 3, 0.1], abs=0.01)
-
-
-def test_the_index_finds_the_nearest_even_for_one_query():
-    points = unit(np.random.default_rng(0).normal(size=(300, 16))).astype(np.float32)
-    index = NearIndex(points)
-    assert np.mean(index.nearest(points, 3)[:, 0] == np.arange(300)) > 0.99
-    assert index.nearest(points[7:8], 3)[:, 0].tolist() == [7]
-    assert set(NearIndex(points[:2]).nearest(points[:1], 5)[0]) == {0, 1}

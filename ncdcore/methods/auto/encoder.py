@@ -1,0 +1,138 @@
+"""The map from an image's features and views to its embedding, chosen by the labels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ncdcore.methods.auto.constants import (
+    CLOSE,
+    FINAL_PRIOR,
+    GAIN_POWER,
+    SHRINKAGES,
+    STAND_IN_CLUSTERS,
+    STUDIED,
+    WIDTH,
+)
+from ncdcore.methods.auto.pieces import neighbour_graph, smoothed, ward_cut
+from ncdcore.methods.auto.round_trip import round_trip_gain
+from ncdcore.methods.interface import NONE, Problem
+from ncdcore.numerics.neighbours import neighbours_of
+from ncdcore.numerics.vectors import unit
+from ncdcore.numerics.whitening import principal_axes, whitening, within_covariance
+
+
+@dataclass(frozen=True)
+class Encoder:
+    mean: np.ndarray  # (D,) of the features and the views, side by side
+    scale: np.ndarray  # (D,) standardises them
+    matrix: np.ndarray  # (D, d) weighs the views, reduces and whitens
+    shares: np.ndarray  # (1 + V,) the weight of the final layer, then of each view
+    shrinkage: np.ndarray  # (1,) of the whitening
+
+    @property
+    def uses_views(self) -> bool:
+        return len(self.shares) > 1
+
+    def embed(self, features: np.ndarray, views: np.ndarray | None) -> np.ndarray:
+        """(N, d) unit rows."""
+        blocks = _blocks(features, views if self.uses_views else None)
+        joined = np.hstack(blocks)
+        joined -= self.mean
+        joined *= self.scale
+        for block in np.split(joined, np.cumsum([block.shape[1] for block in blocks])[:-1], 1):
+            block[:] = unit(block)
+        return unit(joined @ self.matrix)
+
+    def encode(self, problem: Problem) -> np.ndarray:
+        return self.embed(problem.features, None if problem.views is None else problem.views[:])
+
+    def standardised(self, features: np.ndarray) -> np.ndarray:
+        """The final layer alone, before any label has shaped it."""
+        width = features.shape[1]
+        return (features - self.mean[:width]) * self.scale[:width]
+
+
+def learn_encoder(problem: Problem, rng: np.random.Generator) -> Encoder:
+    """Standardise each view, weigh the views, keep the principal axes, and whiten."""
+    study = problem.among(_studied_rows(problem, rng))
+    blocks = _blocks(study.features, None if study.views is None else study.views[:])
+    means = [block.mean(0, dtype=float).astype(np.float32) for block in blocks]
+    centred = [block - mean for block, mean in zip(blocks, means, strict=True)]
+    scales = [_standardising(block) for block in centred]
+    views = [unit(block * scale) for block, scale in zip(centred, scales, strict=True)]
+    prior = np.array([FINAL_PRIOR] + [1.0] * (len(views) - 1))
+
+    labels, pool = study.decided, np.flatnonzero(~study.given)
+    if not can_validate(labels):
+        labels = _stand_in_labels(_mixed(views, prior**2), rng)
+    if study.only_new or len(pool) < len(labels) // 10:
+        pool = np.arange(len(labels))  # The labelled images' like are not in the pool.
+    gains = np.array([round_trip_gain(view, labels, pool) for view in views])
+    shares = prior * np.maximum(gains, 1e-3) ** GAIN_POWER
+    shares /= shares.sum()
+
+    mixed = _mixed(views, shares)
+    axes = principal_axes(mixed, WIDTH, rng)
+    points = unit(mixed @ axes)
+    local = _neighbour_covariance(points)
+    shrinkage = _choose_shrinkage(points, local, study.decided, pool)
+    weights = np.repeat(np.sqrt(shares), [len(scale) for scale in scales])
+    whiten = whitening(local + within_covariance(points, study.labels), shrinkage)
+    matrix = (weights[:, None] * (axes @ whiten)).astype(np.float32)
+    return Encoder(
+        np.concatenate(means), np.concatenate(scales), matrix, shares, np.array([shrinkage])
+    )
+
+
+def can_validate(labels: np.ndarray) -> bool:
+    """Whether two classes have two labelled images each."""
+    return bool((np.bincount(labels[labels != NONE]) > 1).sum() > 1)
+
+
+def _studied_rows(problem: Problem, rng: np.random.Generator) -> np.ndarray:
+    """A random sample, of which labelled images make up a third if there are so many."""
+    order = rng.permutation(len(problem.labels))
+    first = order[problem.labels[order] != NONE][: STUDIED // 3]
+    return np.union1d(first, order[~np.isin(order, first)][: STUDIED - len(first)])
+
+
+def _blocks(features: np.ndarray, views: np.ndarray | None) -> list[np.ndarray]:
+    further = [] if views is None else list(views.swapaxes(0, 1))
+    return [np.asarray(block, np.float32) for block in (features, *further)]
+
+
+def _standardising(centred: np.ndarray) -> np.ndarray:
+    """(D,) factors that give each column about the same variance; a nearly constant one less."""
+    variance = centred.var(0)
+    return 1 / np.sqrt(variance + variance.mean() / 10 + 1e-12)
+
+
+def _mixed(views: list[np.ndarray], shares: np.ndarray) -> np.ndarray:
+    return np.hstack([view * float(s) ** 0.5 for view, s in zip(views, shares, strict=True)])
+
+
+def _stand_in_labels(mixed: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    points = unit(mixed @ principal_axes(mixed, WIDTH, rng))
+    return ward_cut(smoothed(points, neighbour_graph(points)), STAND_IN_CLUSTERS, rng)
+
+
+def _neighbour_covariance(points: np.ndarray) -> np.ndarray:
+    """Neighbours mostly share a class, so their differences estimate the variation within one."""
+    steps = np.vstack([points - points[near] for near in neighbours_of(points, CLOSE).T[::2]])
+    return steps.T @ steps / (2 * len(steps))
+
+
+def _choose_shrinkage(
+    points: np.ndarray, local: np.ndarray, labels: np.ndarray, pool: np.ndarray
+) -> float:
+    """Two-fold cross-validation over classes: learn on half, and score the others as if new."""
+    if not can_validate(labels):
+        return SHRINKAGES[1]
+    gains = np.zeros(len(SHRINKAGES))
+    for fold in (0, 1):
+        hidden = (labels != NONE) & (labels % 2 == fold)
+        covariance = local + within_covariance(points, np.where(hidden, NONE, labels))
+        for i, shrinkage in enumerate(SHRINKAGES):
+            whitened = unit(points @ whitening(covariance, shrinkage))
+            gains[i] += round_trip_gain(whitened, labels, pool, scored=hidden)
+    return SHRINKAGES[int(gains.argmax())]

@@ -1,0 +1,47 @@
+"""A project's classifier: the current run's encoder, and a head fitted to the present labels."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ncdcore.classifier.classifier import Classifier
+from ncdcore.curation.decisions import UNSORTED
+from ncdcore.curation.ledger import Ledger
+from ncdcore.errors import CuratorError
+from ncdcore.export.rows import Selection
+from ncdcore.methods.auto.encoder import Encoder, learn_encoder
+from ncdcore.methods.auto.model import fit_model
+from ncdcore.pipeline.intake import project_features, saved_precision, saved_views
+from ncdcore.pipeline.problem import state_problem
+from ncdcore.progress import silent
+from ncdcore.store.runs import Run
+
+
+def saved_encoder(run: Run, views: np.ndarray | None) -> Encoder | None:
+    """The run's encoder, if it has one that can work with the views at hand."""
+    encoder = Encoder(**arrays) if (arrays := run.part("encoder")) else None
+    return None if encoder and encoder.uses_views and views is None else encoder
+
+
+def train_classifier(ledger: Ledger, selection: Selection) -> Classifier:
+    """A run that has no encoder, of a training method or of format 1, is given one here."""
+    view = ledger.view()
+    run, chosen = ledger.run_of(view), view.state.copy()
+    chosen.discarded[:] = True
+    chosen.discarded[selection.images(view)] = False
+    chosen.discarded |= chosen.category == UNSORTED
+    if chosen.discarded.all():
+        raise CuratorError("None of these images is in a category. Retrain to sort them.")
+    settings = replace(run.settings, new_classes=None)
+    features, views = (
+        project_features(ledger, settings, silent),
+        saved_views(ledger, settings.backbone),
+    )
+    stated = state_problem(chosen, features, settings, warm=True, views=views)
+    problem = stated.problem
+    encoder = saved_encoder(run, views) or learn_encoder(problem, np.random.default_rng(0))
+    assert problem.previous is not None
+    first = np.unique(problem.previous, return_index=True)[1]
+    classes = [view.label(category) for category in chosen.category[stated.rows[first]].tolist()]
+    precision = saved_precision(ledger.db.folder, settings.backbone)
+    return Classifier(classes, settings.backbone, precision, fit_model(problem, encoder))

@@ -1,0 +1,54 @@
+import numpy as np
+from sklearn.kernel_ridge import KernelRidge as Reference
+
+from ncdcore.numerics.kernel_ridge import KernelRidge, kernel
+from ncdcore.numerics.neighbours import NearIndex, neighbours_of
+from ncdcore.numerics.two_means import halve, two_means
+from ncdcore.numerics.vectors import unit
+from ncdcore.numerics.whitening import principal_axes, whitening, within_covariance
+
+
+def test_neighbours_are_the_nearest_others():
+    points = unit(np.random.default_rng(0).normal(size=(300, 8)))
+    expected = np.argsort(-points @ points.T, axis=1)[:, 1:6]
+    assert np.array_equal(neighbours_of(points, 5), expected)
+
+
+def test_the_index_finds_the_nearest_even_for_one_query():
+    points = unit(np.random.default_rng(0).normal(size=(300, 16))).astype(np.float32)
+    index = NearIndex(points)
+    assert np.mean(index.nearest(points, 3)[:, 0] == np.arange(300)) > 0.99
+    assert index.nearest(points[7:8], 3)[:, 0].tolist() == [7]
+    assert set(NearIndex(points[:2]).nearest(points[:1], 5)[0]) == {0, 1}
+
+
+def test_two_means_parts_two_groups_and_cannot_part_copies():
+    points = np.random.default_rng(0).normal(size=(50, 8)) + 5 * (np.arange(50) < 20)[:, None]
+    assert halve(np.arange(50), points).smaller.tolist() == list(range(20))
+    assert two_means(np.ones((5, 3))) is None
+
+
+def test_left_out_scores_are_those_of_a_fit_without_the_point():
+    rng = np.random.default_rng(0)
+    points, targets = unit(rng.normal(size=(40, 16))).astype(np.float32), rng.random((40, 3))
+    weights = rng.uniform(1, 5, 40)
+    ours = KernelRidge(points, weights, points, sharpness=2, ridge=0.5)
+    reference = Reference(alpha=0.5, kernel="rbf", gamma=1)
+    whole = reference.fit(points, targets, weights).predict(points)
+    assert np.allclose(kernel(points, points, 2) @ ours.coefficients(targets), whole, atol=0.01)
+    without = reference.fit(points[1:], targets[1:], weights[1:]).predict(points[:1])
+    assert np.allclose(ours.left_out(targets)[0], without, atol=0.01)
+
+
+def test_whitening_evens_out_the_spread_within_groups():
+    rng, groups = np.random.default_rng(0), np.arange(600) % 3
+    points = rng.normal(size=(600, 4)) @ rng.normal(size=(4, 4)) + 9 * np.eye(4)[groups]
+    spread = within_covariance(points @ whitening(within_covariance(points, groups), 0), groups)
+    assert np.allclose(spread / spread[0, 0], np.eye(4), atol=1e-4)
+
+
+def test_principal_axes_keep_a_subspace_whole():
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(100, 5)) @ rng.normal(size=(5, 40))
+    axes = principal_axes(points, 8, rng)
+    assert np.allclose(points @ axes @ axes.T, points, atol=1e-3)
