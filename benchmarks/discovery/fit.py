@@ -219,7 +219,9 @@ def save(weights: Weights) -> None:
 
 
 def _calibrates(name: str) -> bool:
-    return name.startswith(("field-", "office-few", "cifar100-long", "fashion-"))
+    return name.startswith(
+        ("field-", "unlabelled-", "long-tail", "office-few", "cifar100-long", "fashion-")
+    )
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from ncdcore.methods.auto.constants import NEIGHBOURS, USUAL_ACCURACY
+from ncdcore.methods.auto.constants import MISFIT, NEIGHBOURS, USUAL_ACCURACY
 from ncdcore.methods.auto.weights import FITTED, Terms
 from ncdcore.methods.interface import NONE, Problem
 from ncdcore.numerics.vectors import group_means
@@ -49,7 +49,9 @@ class Calibration:
     ) -> np.ndarray:
         terms = self.image_terms(points, scores, assignment)
         odds = self.offsets[assignment] + self.slopes @ [terms[name] for name in IMAGE_TERMS]
-        return np.where(assignment == NONE, 0, expit(odds))
+        # The collections of the fit hold no strays, so it cannot have learned to doubt them.
+        fits = np.minimum(np.exp(terms["typical"]) / MISFIT, 1)
+        return np.where(assignment == NONE, 0, expit(odds) * fits)
 
 
 def category_terms(problem: Problem, scores: np.ndarray, assignment: np.ndarray) -> Terms:
@@ -62,11 +64,14 @@ def category_terms(problem: Problem, scores: np.ndarray, assignment: np.ndarray)
     precision = (hits + NEIGHBOURS * accuracy) / (tries + NEIGHBOURS)
     sizes = np.bincount(assignment[assignment != NONE], minlength=count) + 1
     verified = np.bincount(problem.labels[problem.labels != NONE], minlength=count)
+    unverified = 1 / (1 + verified / NEIGHBOURS)
+    # A large cluster that nobody has looked at is often several classes.
+    excess = np.log(np.clip(sizes / np.median(sizes[np.unique(assignment)]), 1, 4))
     return {
         "labels": np.full(count, logit(accuracy)),
         "precision": logit(precision) - logit(accuracy),
-        "unverified": 1 / (1 + verified / NEIGHBOURS),
-        "excess": np.log(np.maximum(sizes / np.median(sizes[np.unique(assignment)]), 1)),
+        "unverified": unverified,
+        "excess": unverified * excess,
     }
 
 

@@ -24,12 +24,13 @@ MERGED_AT_ONCE = 0.15  # of the clusters: quick, and close to merging one pair a
 # The kernel classifier
 LANDMARKS = 900  # More learn a hundred classes a little better, at a cost that is quadratic.
 SHARPNESS = 1.5  # of the kernel, against cosine distance
-RIDGE = 1.0  # against a weight of 1 for a guess or a given label
+RIDGE = 1.5  # against a weight of 1 for a guess or a given label
 CONFIRMED_WEIGHT = 20.0  # A correction has to outweigh the mistakes around it.
 TEMPERATURE = 0.08  # turns scores into soft labels
 ROUNDS = 12  # of self-training
-INERTIA = 0.1  # score for staying in a bag's class, or in the class on screen
+INERTIA = 0.04  # score for staying in a bag's class, or in the class on screen
 USUAL_ACCURACY = 0.85  # on given labels, assumed while there are few
+MISFIT = 0.5  # of the usual cosine to one's centre: below it, an image fits nowhere
 REFUSED_SHARE = 0.05  # Of the images of a saved classifier's classes, the share called unknown.
 
 # Large collections

@@ -41,7 +41,9 @@ class Encoder:
         joined *= self.scale
         for block in np.split(joined, np.cumsum([block.shape[1] for block in blocks])[:-1], 1):
             block[:] = unit(block)
-        return unit(joined @ self.matrix)
+        points = unit(joined @ self.matrix)
+        points[~points.any(1), 0] = 1  # An image at the very mean has no direction of its own.
+        return points
 
     def encode(self, problem: Problem) -> np.ndarray:
         return self.embed(problem.features, None if problem.views is None else problem.views[:])

@@ -55,7 +55,7 @@ def fit(problem: Problem, options: Options, workspace: Workspace, size: int = SA
 
 def refit(problem: Problem) -> Result:
     """Self-training alone. `features` are a run's embedding, and `previous` is what is shown."""
-    sample = Sample.of(problem)
+    sample = Sample.of(replace(problem, new_classes=None))  # Answers may empty a cluster.
     part = sample.problem
     assert part.previous is not None
     start = np.where(part.misplaced(part.previous), NONE, part.previous)

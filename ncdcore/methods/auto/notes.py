@@ -8,7 +8,7 @@ from ncdcore.methods.auto.evidence import mixing_of
 from ncdcore.methods.interface import NONE, Problem
 
 # What the final layer and each view respond to, roughly. See `ncdcore.features.views`.
-VIEW_WORDS = ("what the whole image shows", "its parts", "their variety", "shapes", "fine texture")
+VIEW_WORDS = ("the whole", "large parts", "the variety of parts", "small shapes", "fine texture")
 DAMPING_WORDS = dict(zip(SHRINKAGES, ("strongly", "moderately", "slightly"), strict=True))
 
 
