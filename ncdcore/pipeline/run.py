@@ -13,7 +13,7 @@ import filelock
 import numpy as np
 
 from ncdcore.curation.changes import describe
-from ncdcore.curation.decisions import Decision, Kind
+from ncdcore.curation.decisions import UNSORTED, Decision, Kind
 from ncdcore.curation.ledger import Ledger
 from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
@@ -97,7 +97,10 @@ def return_to(ledger: Ledger, now: View, run_id: int) -> Decision:
     overruled = np.flatnonzero(
         then.resolve_all(proposal.category) != then.category[: len(proposal.category)]
     )
-    kept = np.union1d(decided_since(then, now.state, proposal), overruled)
+    # An image that a later run took out of its bag goes back, if this run agrees with the bag.
+    bags = now.state.bag_categories(slice(len(proposal.category)))
+    agreed = np.flatnonzero((bags != UNSORTED) & (bags == now.state.resolve_all(proposal.category)))
+    kept = np.setdiff1d(np.union1d(decided_since(then, now.state, proposal), overruled), agreed)
     return Decision(Kind.RUN, f"Went back to run {run_id}", kept, run=run_id)
 
 

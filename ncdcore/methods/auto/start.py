@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ncdcore.methods.auto.constants import CLOSE
+from ncdcore.methods.auto.constants import CLOSE, PIECE
 from ncdcore.methods.auto.discovery import discover
 from ncdcore.methods.auto.hierarchy import build_hierarchy
 from ncdcore.methods.interface import NONE, Problem
@@ -35,8 +35,7 @@ def afresh(problem: Problem, points: np.ndarray) -> np.ndarray:
 def from_screen(problem: Problem, points: np.ndarray) -> np.ndarray:
     """What is on screen, with a second look at unsorted images and at classes that are too young.
 
-    A class is too young while it has only confirmed images. The second look is a discovery from
-    nothing, so that what it finds has the granularity of the whole collection.
+    A class is too young while it has only confirmed images. The second look is a new discovery.
     """
     assert problem.previous is not None
     loose = problem.labels == NONE
@@ -49,10 +48,15 @@ def from_screen(problem: Problem, points: np.ndarray) -> np.ndarray:
         found = discover(problem, points, voting)
         drawn = loose & np.isin(found, young) & ~problem.misplaced(found)
         start[drawn] = found[drawn]
+        finer = _by_themselves(problem, points, unsorted)
         for group in np.unique(found[unsorted & ~drawn]):
             members = np.flatnonzero(unsorted & ~drawn & (found == group))
             if len(members) >= CLOSE and _is_homeless(problem, start, found, members):
-                start[members] = max(start.max() + 1, problem.persistent)
+                sizes = np.bincount(finer[members])
+                for part in np.flatnonzero(sizes >= min(2 * PIECE, sizes.max())):
+                    start[members[finer[members] == part]] = max(
+                        start.max() + 1, problem.persistent
+                    )
     open_to_all = problem.known if problem.only_new else 0
     if start.max() < open_to_all:
         start[unsorted] = problem.persistent  # They have nowhere else to go.
@@ -80,6 +84,13 @@ def recount(problem: Problem, points: np.ndarray, start: np.ndarray, wanted: int
 
 def _allowed(problem: Problem, assignment: np.ndarray) -> np.ndarray:
     return np.where(problem.misplaced(assignment), NONE, assignment)
+
+
+def _by_themselves(problem: Problem, points: np.ndarray, unsorted: np.ndarray) -> np.ndarray:
+    """Cluster the unsorted images alone: a batch's classes are smaller than the collection's."""
+    groups, alone = np.full(len(points), NONE), problem.among(np.flatnonzero(unsorted))
+    groups[unsorted] = discover(alone, points[unsorted], groups[unsorted])
+    return groups
 
 
 def _is_homeless(
