@@ -189,7 +189,8 @@ def fit_all(tasks: Mapping[str, Task], cases: Sequence[Case], generations: int) 
 
 def leave_out(tasks: Mapping[str, Task], cases: Sequence[Case], generations: int) -> None:
     """The confidence is fitted to the other collections' results, each as left out in its turn."""
-    scores, results = {}, {}
+    scores: dict[str, list[float]] = {}
+    results = {}
     for field in FIELDS:
         others = with_shares([case for case in cases if field not in case.name])
         with using(fit_merge_and_match(others, generations)):
@@ -199,12 +200,13 @@ def leave_out(tasks: Mapping[str, Task], cases: Sequence[Case], generations: int
                 task.score(checks.solve(task.problem()).assignment)
                 for task in (*labelled, tasks[f"unlabelled-{field}"])
             ]
-        means = [np.mean([run[key] for run in runs[:3]]) for key in ("all", "new_found")]
+        means = [float(np.mean([run[key] for run in runs[:3]])) for key in ("all", "new_found")]
         scores[field] = [*means, runs[3]["all"]]
     print_header(("left out", "all", "new found", "with no labels", "calibration error, %"))
     for field in FIELDS:
         weights = fit_confidence([r for other in FIELDS if other != field for r in results[other]])
-        scores[field].append(100 * np.mean([checks.error_of(weights, *r) for r in results[field]]))
+        errors = [checks.error_of(weights, *result) for result in results[field]]
+        scores[field].append(100 * float(np.mean(errors)))
         print_row((field, *scores[field]))
     print_row(("mean", *np.mean(list(scores.values()), 0)))
 

@@ -126,7 +126,7 @@ def _seeded(draws: dict[str, Draw], seed: int) -> dict[str, Callable[[Path], Spl
 
 
 _FIELDS = [(name, 0) for name in FIELDS]
-_DRAWS = {
+_DRAWS: dict[str, Draw] = {
     **_one("long-tail", *_FIELDS, ("amazon", 24), ("cifar100", 30)),
     **_one("uneven-labels", *_FIELDS[::2], ("cifar100", 12)),
     **_one("three-labels", *_FIELDS[1::2]),

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ncdcore.features.backbone import Backbone
-from ncdcore.features.views import VIEWS, stacked
+from ncdcore.features.views import VIEWS, View, stacked
 
 
 def for_inference(backbone: Backbone) -> "Backbone | _Dinov2":
@@ -47,7 +47,7 @@ class _Dinov2(nn.Module):
         *blocks, last = self.blocks
         # The last block gives no patches, so no view is deeper than the one before it.
         depths = {view: min(view.layer(len(self.blocks)), len(blocks)) for view in VIEWS}
-        views = {}
+        views: dict[View, Tensor] = {}
         for depth, block in enumerate([None, *blocks]):
             tokens = tokens if block is None else block(tokens, tokens.shape[1])
             views |= {view: view.of(tokens[:, 1:]) for view in VIEWS if depths[view] == depth}

@@ -92,7 +92,7 @@ def test_a_damaged_cache_entry_is_reported_and_made_again(own, few_images, tmp_p
     damage = "UPDATE entries SET data = randomblob(length(data)) WHERE hash = ?"
     for cache in Path(os.environ["NCD_CACHE_DIR"]).glob("features-dinov2-small-*.sqlite"):
         with closing(sqlite3.connect(cache)) as db, db:
-            db.execute(damage, [own.collection().images[0].hash])
+            db.execute(damage, [own.sources.collection().images[0].hash])
 
     again = Project.create(tmp_path / "again", few_images)
     again.discover()

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from ncdcore.methods.auto.constants import MISFIT, NEIGHBOURS, USUAL_ACCURACY
-from ncdcore.methods.auto.weights import FITTED, Terms
+from ncdcore.methods.auto.weights import FITTED, Terms, weighted_sum
 from ncdcore.methods.interface import NONE, Problem
 from ncdcore.numerics.vectors import group_means
 
@@ -31,7 +31,7 @@ class Calibration:
         terms = category_terms(problem, scores, assignment)
         return cls(
             means / np.maximum((means**2).sum(1, keepdims=True), 1e-3),
-            weights["bias"] + sum(weights[name] * term for name, term in terms.items()),
+            weighted_sum(weights, terms),
             np.array([weights[name] for name in IMAGE_TERMS]),
         )
 

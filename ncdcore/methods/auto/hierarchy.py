@@ -52,7 +52,8 @@ def build_hierarchy(embedding: np.ndarray, groups: np.ndarray, fewest: int = 1) 
     studied = np.concatenate([rows[::step] for rows in members])
     points = embedding[studied].astype(np.float32)
     graph = neighbour_graph(points)
-    smooth, owners = smoothed(points, graph), []
+    smooth = smoothed(points, graph)
+    owners: list[int] = []
     for group, rows in enumerate(members):
         inside = groups[studied] == groups[rows[0]]
         count = max(piece_count(inside.sum()), int(np.ceil(2 * fewest * inside.mean())))

@@ -48,10 +48,10 @@ def merge_terms(clusters: Clusters, granularity: Granularity) -> Terms:
         "distance": np.log(np.maximum(both - 2 * between, 0) / np.maximum(2 - both, 0.02) + 0.03),
         "smaller": np.log(np.minimum(sizes[:, None], sizes) / granularity.size),
         "excess": np.log(np.maximum(together / granularity.size, 1)),
-        "class size": np.float32(np.log(granularity.size / 60)),
+        "class size": np.array(np.log(granularity.size / 60), np.float32),
     }
     if not clusters.votes.size:
-        return terms | {"no labels": np.float32(1)}
+        return terms | {"no labels": np.array(1, np.float32)}
     # Square roots of Poisson rates have a constant variance, so this is a chi-squared statistic.
     roots = np.sqrt(clusters.votes)
     shared, rates = roots @ roots.T, clusters.votes.sum(1) / sizes
@@ -72,7 +72,8 @@ def ward_score(clusters: Clusters, _: np.ndarray) -> np.ndarray:
 
 def agglomerate(clusters: Clusters, score: Score, above: float = -np.inf) -> Tree:
     """While a score is `above`, merge the best of the pairs that are each other's best."""
-    first, merges = np.arange(len(clusters.sizes)), []
+    first = np.arange(len(clusters.sizes))
+    merges: list[tuple[int, int]] = []
     pieces = len(first)
     while len(first) > 1:
         scores, rows = score(clusters, first), np.arange(len(first))
@@ -91,4 +92,4 @@ def agglomerate(clusters: Clusters, score: Score, above: float = -np.inf) -> Tre
         groups = rows.copy()
         groups[partner[kept]] = kept
         clusters, first = clusters.merged(renumber(groups)), first[groups == rows]
-    return Tree(pieces, np.array(merges, int).reshape(-1, 2))
+    return Tree(pieces, np.array(merges, np.int64).reshape(-1, 2))
