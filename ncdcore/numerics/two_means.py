@@ -14,15 +14,13 @@ class Halves:
     separation: float  # the distance between their means over the deviation along that line
 
 
-def two_means(
-    points: np.ndarray, start: np.ndarray | None = None, steps: int = STEPS
-) -> np.ndarray | None:
+def two_means(points: np.ndarray) -> np.ndarray | None:
     """(N, d) -> (N,) bool, the side of each point; None if one side ends up empty.
 
-    Without a `start`, the first split is across the first principal axis.
+    The first split is across the first principal axis.
     """
-    side = _across_main_axis(points, steps) if start is None else start
-    for _ in range(steps):
+    side = _across_main_axis(points)
+    for _ in range(STEPS):
         if side.all() or not side.any():
             return None
         first, second = points[side].mean(0), points[~side].mean(0)
@@ -47,10 +45,10 @@ def halve(rows: np.ndarray, vectors: np.ndarray) -> Halves | None:
     return Halves(larger, smaller, float(separation))
 
 
-def _across_main_axis(points: np.ndarray, steps: int) -> np.ndarray:
+def _across_main_axis(points: np.ndarray) -> np.ndarray:
     centred = points - points.mean(0)
     axis = centred[(centred**2).sum(1).argmax()]
-    for _ in range(steps):
+    for _ in range(STEPS):
         axis = centred.T @ (centred @ axis)
         axis /= np.linalg.norm(axis) or 1
     return centred @ axis > 0

@@ -11,7 +11,6 @@ from ncdcore.methods.auto.matching import match_terms
 from ncdcore.methods.auto.merging import Tree, agglomerate, merge_terms
 from ncdcore.methods.auto.weights import FITTED, Weights, weighted_sum
 from ncdcore.methods.interface import NONE, Problem
-from ncdcore.numerics.vectors import renumber
 
 
 def discover(
@@ -88,7 +87,7 @@ def _matched(
     if len(evidence.classes):
         best, terms = match_terms(clusters, evidence)
         classes = np.where(weighted_sum(weights.match, terms) > 0, evidence.classes[best], NONE)
-    classes[classes == NONE] = first_free + renumber(np.flatnonzero(classes == NONE))
+    classes[classes == NONE] = first_free + np.arange((classes == NONE).sum())
     return classes
 
 
