@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ncdcore.errors import CuratorError, UnreadableImageError
 from ncdcore.files.text import clean_name, counted
+from ncdcore.images.box import Box
 from ncdcore.images.decode import load_image
 from ncdcore.images.matching import match_table
 from ncdcore.images.scan import Skipped, scan
@@ -17,6 +18,9 @@ class SourceImage:
     path: str  # relative to the root, with forward slashes
     label: str | None = None  # as given
     hash: str = ""  # empty until the file has been read
+    box: Box | None = None  # the part of the file that this item is
+    fields_json: str = "{}"  # parsed only when asked for: a table can have hundreds of columns
+    batch: int = 0  # 0 for the images that the project was made with
 
     @property
     def file(self) -> Path:

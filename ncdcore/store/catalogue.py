@@ -1,10 +1,12 @@
 """The images and categories of a project."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import count, islice
 from pathlib import Path
 
+from ncdcore.images.box import Box
 from ncdcore.images.collection import Collection, SourceImage
 from ncdcore.images.scan import Skipped
 from ncdcore.store.database import Database
@@ -30,9 +32,9 @@ def append_collection(db: Database, collection: Collection) -> None:
     roots = {root: _root_id(db, root) for root in dict.fromkeys(i.root for i in collection.images)}
     first = db.execute("SELECT count(*) FROM images")[0][0]
     db.execute_many(
-        "INSERT INTO images VALUES (?, ?, ?, ?, ?)",
+        "INSERT INTO images VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         (
-            (i, roots[image.root], image.path, image.label, image.hash)
+            (i, roots[image.root], *_saved(image))
             for i, image in enumerate(collection.images, first)
         ),
     )
@@ -56,9 +58,14 @@ def collection_stamp(db: Database) -> object:
 
 def read_collection(db: Database) -> Collection:
     roots = {i: db.folder / path for i, path in db.execute("SELECT id, path FROM roots")}
-    images = db.execute("SELECT root, path, label, hash FROM images ORDER BY id")
+    images = db.execute(
+        "SELECT root, path, label, hash, box, fields, batch FROM images ORDER BY id"
+    )
     return Collection(
-        [SourceImage(roots[root], *rest) for root, *rest in images],
+        [
+            SourceImage(roots[root], path, label, digest, box and Box(*json.loads(box)), *rest)
+            for root, path, label, digest, box, *rest in images
+        ],
         [Skipped(*row) for row in db.execute("SELECT path, reason FROM skipped ORDER BY path")],
         [text for (text,) in db.execute("SELECT text FROM warnings ORDER BY rowid")],
     )
@@ -77,6 +84,11 @@ def add_categories(db: Database, number: int) -> list[int]:
     rows = list(enumerate(islice(free, number), len(existing) + 1))
     db.execute_many("INSERT INTO categories VALUES (?, ?, 0)", rows)
     return [i for i, _ in rows]
+
+
+def _saved(image: SourceImage) -> tuple[object, ...]:
+    box = image.box and json.dumps(image.box)
+    return image.path, image.label, image.hash, box, image.fields_json, image.batch
 
 
 def _root_id(db: Database, root: Path) -> int:

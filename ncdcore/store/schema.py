@@ -27,6 +27,17 @@ MIGRATIONS = (
             category INTEGER, name TEXT, run INTEGER REFERENCES runs,
             details TEXT NOT NULL, joined INTEGER NOT NULL)""",
     ),
+    (
+        # Choices that hold for the whole project. `value` is JSON.
+        "CREATE TABLE choices (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+        # A new project has no images at this point, so only a migrated one gets the row.
+        "INSERT INTO choices SELECT 'first_format', '1' WHERE EXISTS (SELECT 1 FROM images)",
+        # The part of the file that the item is, as JSON; NULL for the whole picture.
+        "ALTER TABLE images ADD COLUMN box TEXT",
+        "ALTER TABLE images ADD COLUMN fields TEXT NOT NULL DEFAULT '{}'",  # JSON, name -> text
+        # An image of a batch above 0 is in the project only while a log entry adds it.
+        "ALTER TABLE images ADD COLUMN batch INTEGER NOT NULL DEFAULT 0",
+    ),
 )
 FORMAT_VERSION = len(MIGRATIONS)
 
