@@ -18,11 +18,14 @@ class Kind(StrEnum):
     REJECT = "reject"  # `images` are not of their `targets`
     DISCARD = "discard"  # `images` are left out of the dataset
     RESTORE = "restore"  # `images` are in it again
+    REMOVE = "remove"  # `images` are out of the project
+    ADD = "add"  # `images` are in the project; those of a later batch are not until then
+    DISTINCT = "distinct"  # `images` look alike, but are not copies of each other
     RUN = "run"  # `run` is the current proposal, but `images` stay where they are
     REFIT = "refit"  # the same for the run's update or regrouping that `details` names
     ANSWER = "answer"  # a review question was answered; what follows from that is joined to it
     SAMPLE = "sample"  # a spot check of `images` begins; without images, it is given up
-    UNDO = "undo"
+    UNDO = "undo"  # the latest step, or the one that `details` names, is out of force
     REDO = "redo"
 
 
@@ -33,3 +36,8 @@ class Decision(Entry):
     @classmethod
     def of(cls, entry: Entry) -> "Decision":
         return cls(**{**vars(entry), "kind": Kind(entry.kind)})
+
+    @property
+    def quiet(self) -> bool:
+        """Whether it is a refit that nobody asked for, which changes only predictions."""
+        return self.kind is Kind.REFIT and self.joined

@@ -42,13 +42,13 @@ def split(
 ) -> Decision:
     """The first group stays. So does any image that is given or confirmed."""
     subject, state = view.find(category), view.state
-    leaving = [_ids(view, group) for group in groups[1:]]
+    leaving = [image_ids(view, group) for group in groups[1:]]
     if any((state.category[group] != subject.id).any() for group in leaving):
         raise CuratorError(f"{subject.label} has changed since the preview. Preview it again.")
     leaving = [free for group in leaving if len(free := group[~state.verified[group]])]
     if not leaving:
         raise CuratorError("Nothing would leave: given and confirmed images stay in a split.")
-    images = _ids(view, np.concatenate(leaving))
+    images = image_ids(view, np.concatenate(leaving))
     if len(images) < sum(map(len, leaving)):
         raise CuratorError("An image can be in only one group of a split.")
     targets = np.repeat(create(len(leaving)), [len(group) for group in leaving])
@@ -60,7 +60,7 @@ def move(
     view: View, images: Iterable[int], to: int | str | None, create: NewCategories
 ) -> Decision:
     """`to` is a category, a name for a new one, or None for a new one without a name."""
-    ids, text = _ids(view, images), None
+    ids, text = image_ids(view, images), None
     to = clean_name(to) if isinstance(to, str) else to
     if to is None:
         target, label = create(1)[0], "a new category"
@@ -74,7 +74,10 @@ def move(
 
 
 def relabel(view: View, targets: Mapping[int, int]) -> Decision:
-    ids, categories = _ids(view, targets), [view.find(target).id for target in targets.values()]
+    ids, categories = (
+        image_ids(view, targets),
+        [view.find(target).id for target in targets.values()],
+    )
     return Decision(
         Kind.CONFIRM, f"Relabelled {counted(len(ids), 'image')}", ids, np.array(categories)
     )
@@ -83,7 +86,7 @@ def relabel(view: View, targets: Mapping[int, int]) -> Decision:
 def judge(view: View, kind: Kind, images: Iterable[int], seen_in: Sequence[int] | None) -> Decision:
     """Confirm or reject images in the categories where the curator saw them."""
     listed = list(images)
-    ids = _ids(view, listed)
+    ids = image_ids(view, listed)
     targets = view.state.category[ids]
     if seen_in is not None:
         seen = dict(zip(listed, seen_in, strict=True))
@@ -91,20 +94,36 @@ def judge(view: View, kind: Kind, images: Iterable[int], seen_in: Sequence[int] 
     ids, targets = ids[targets != UNSORTED], targets[targets != UNSORTED]
     if not len(ids):
         raise CuratorError("These images are in no category. Move them to one.")
-    labels = {view.find(category).label for category in set(targets.tolist())}
+    # A cluster that a refit has emptied since it was seen is still the one that is meant.
+    targets = view.state.resolve_all(targets)
+    labels = {
+        view.label(category) if category in view.placeholders else view.find(category).label
+        for category in set(targets.tolist())
+    }
     where = f" {'in' if kind is Kind.CONFIRM else 'from'} {min(labels)}" if len(labels) == 1 else ""
     summary = f"{kind.capitalize()}ed {counted(len(ids), 'image')}{where}"
-    return Decision(kind, summary, ids, view.state.resolve_all(targets))
+    return Decision(kind, summary, ids, targets)
 
 
 def discard(view: View, images: Iterable[int]) -> Decision:
-    ids = _ids(view, images)
+    ids = image_ids(view, images)
     return Decision(Kind.DISCARD, f"Discarded {counted(len(ids), 'image')}", ids)
 
 
 def restore(view: View, images: Iterable[int]) -> Decision:
-    ids = _ids(view, images)
+    ids = image_ids(view, images)
     return Decision(Kind.RESTORE, f"Restored {counted(len(ids), 'image')}", ids)
+
+
+def remove(view: View, images: Iterable[int]) -> Decision:
+    ids = image_ids(view, images)
+    return Decision(Kind.REMOVE, f"Removed {counted(len(ids), 'image')} from the project", ids)
+
+
+def not_duplicates(view: View, images: Iterable[int]) -> Decision:
+    if len(ids := image_ids(view, images)) < 2:
+        raise CuratorError("Choose at least two images.")
+    return Decision(Kind.DISTINCT, f"Marked {counted(len(ids), 'image')} as not duplicates", ids)
 
 
 def undo(view: View) -> Decision:
@@ -124,10 +143,15 @@ def _usable(text: str) -> str:
         raise CuratorError("A name cannot be empty.")
     if re.fullmatch(r"new-\d+", text.casefold()):
         raise CuratorError(f"Names like '{text}' are kept for unnamed clusters. Choose another.")
+    if text.casefold() in ("unsorted", "discarded"):
+        raise CuratorError(
+            f"'{text}' is kept for images that are set aside: reject or discard them to put them "
+            "there. For a category, choose another name."
+        )
     return text
 
 
-def _ids(view: View, images: Iterable[int]) -> np.ndarray:
+def image_ids(view: View, images: Iterable[int]) -> np.ndarray:
     ids, count = np.array(list(dict.fromkeys(images))), len(view.state.category)
     if not len(ids):
         raise CuratorError("Choose at least one image.")

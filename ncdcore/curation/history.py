@@ -1,4 +1,4 @@
-"""Replay the log. Undo and redo are entries that take a decision out of force, or put it back."""
+"""Replay the log."""
 
 from collections.abc import Callable, Iterable
 
@@ -7,6 +7,7 @@ import numpy as np
 from ncdcore.curation.decisions import Decision, Kind
 from ncdcore.curation.state import State
 from ncdcore.curation.tally import Tally, tally
+from ncdcore.curation.undo_stack import UndoStack
 from ncdcore.store.runs import Proposal
 
 # Any other decision changes the category and standing of its own images alone.
@@ -19,11 +20,15 @@ class History:
     def __init__(self, start: State, proposal_of: Callable[[Decision], Proposal]) -> None:
         self._start = start
         self._proposal_of = proposal_of
-        self._undone: list[list[Decision]] = []
         self.entries: list[Decision] = []
-        self.in_force: list[Decision] = []
+        self.effects: list[list[Decision]] = []  # what each entry put in force, or took out of it
+        self.stack = UndoStack()
         self.state, self._frozen = start, True
         self._counts: Tally | None = None
+
+    @property
+    def in_force(self) -> list[Decision]:
+        return self.stack.in_force
 
     @property
     def counts(self) -> Tally:
@@ -38,7 +43,7 @@ class History:
 
     @property
     def redoable(self) -> str | None:
-        return self._undone[-1][0].summary if self._undone else None
+        return self.stack.undone[-1][0].summary if self.stack.undone else None
 
     def freeze(self) -> None:
         """Keep the present state as it is: further entries change a copy."""
@@ -46,31 +51,23 @@ class History:
 
     def extend(self, entries: list[Decision]) -> None:
         """Take in further entries. If that fails, this history is of no more use."""
-        in_force, undone = list(self.in_force), list(self._undone)
-        for entry in entries:
-            if entry.kind is Kind.UNDO:
-                start = next(i for i in reversed(range(len(in_force))) if not in_force[i].joined)
-                undone.append(in_force[start:])
-                del in_force[start:]
-            elif entry.kind is Kind.REDO:
-                in_force += undone.pop()
-            else:
-                in_force.append(entry)
-                undone.clear()
-        if any(entry.kind is Kind.UNDO for entry in entries):
-            self.state, self._frozen, self._counts = self._start, True, None
-            self._replay(in_force)
-        else:
-            self._replay(in_force[len(self.in_force) :])
+        replayed = len(self.in_force)
+        self.effects += [self.stack.take(entry) for entry in entries]
         self.entries += entries
-        self.in_force, self._undone = in_force, undone
+        if any(entry.kind is Kind.UNDO for entry in entries):
+            self.state, self._frozen, self._counts, replayed = self._start, True, None, 0
+        self._replay(self.in_force[replayed:])
+
+    def state_after(self, entries: list[Decision]) -> State:
+        """The state that another log would lead to, from the same start."""
+        other = History(self._start, self._proposal_of)
+        other.extend(entries)
+        return other.state
 
     def state_when_adopted(self, run: int) -> State:
         """The state just after the run first became current."""
         position = next(i for i, entry in enumerate(self.entries) if entry.run == run)
-        past = History(self._start, self._proposal_of)
-        past.extend(self.entries[: position + 1])
-        return past.state
+        return self.state_after(self.entries[: position + 1])
 
     def _replay(self, decisions: Iterable[Decision]) -> None:
         if self._frozen:

@@ -1,7 +1,7 @@
 """Keep one process's picture of a project in step with the database, and write to it."""
 
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from ncdcore.curation.decisions import UNSORTED, Decision
 from ncdcore.curation.history import History
+from ncdcore.curation.seen import Outcome, Seen, as_seen
 from ncdcore.curation.state import State
 from ncdcore.curation.tally import Tally, tally
 from ncdcore.curation.view import View
@@ -89,57 +90,70 @@ class Ledger:
         with self.db.locked():
             yield self._latest(self.history())
 
-    def preview(self, decision: Decision, proposal: Proposal) -> View:
-        """What a run's decision would lead to. Nothing is written."""
+    def preview(self, step: Decision | list[Decision], proposal: Proposal | None = None) -> View:
+        """What a step would lead to, with `proposal` as its run's. Nothing is written."""
         state = self.view().state.copy()
-        state.apply(decision, lambda _: proposal)
+        for decision in _as_step(step):
+            state.apply(decision, lambda run: proposal or self._proposal(run))
         return self._view_of(state, tally(state))
 
-    def record(self, decide: Decide, decision_id: str | None = None) -> str:
+    def record(
+        self, decide: Decide, decision_id: str | None = None, seen: View | Seen | None = None
+    ) -> Outcome:
         """Make a decision on the latest view, in one transaction, and return its summary.
 
-        A decision whose id is in the log already is not made again; its summary is then empty.
+        With `seen`, what has changed since is left alone. A decision whose id is in the log
+        already is not made again; its summary is then empty.
         """
         with self.db.transaction():
             if decision_id and log.has_entry(self.db, decision_id):
-                return ""
-            with self.glance() as view:
-                decided = decide(view)
-            if not (step := [decided] if isinstance(decided, Decision) else decided):
-                return ""
+                return Outcome("")
+            history = self.history()
+            if not (step := _as_step(decide(self._latest(history)))):
+                return Outcome("")
+            step, outcome = as_seen(step, history, seen)
             log.append_entry(self.db, decision_id or uuid.uuid4().hex, step[0])
             for decision in step[1:]:
                 log.append_entry(self.db, uuid.uuid4().hex, replace(decision, joined=True))
-            return step[0].summary
+            return outcome
 
-    def edit(self, decide: Decide, decision_id: str | None = None) -> str:
+    def edit(
+        self, decide: Decide, decision_id: str | None = None, seen: View | Seen | None = None
+    ) -> Outcome:
         """As `record`, for a curator's decision, which needs a run to be about."""
         with self.glance() as view:
             self.run_of(view)
-        return self.record(decide, decision_id)
+        return self.record(decide, decision_id, seen)
 
     def add_categories(self, number: int) -> list[int]:
         return catalogue.add_categories(self.db, number)
 
     def _latest(self, history: History) -> View:
         if self._view is None:
-            self._view = self._view_of(
-                history.state, history.counts, history.steps, history.redoable
+            self._view = replace(
+                self._view_of(history.state, history.counts),
+                steps=history.steps,
+                redoable=history.redoable,
+                position=len(history.entries),
             )
         return self._view
 
-    def _view_of(
-        self, state: State, counts: Tally, steps: Sequence[str] = (), redoable: str | None = None
-    ) -> View:
+    def _view_of(self, state: State, counts: Tally) -> View:
         labels = {i: row.label for i, row in catalogue.read_categories(self.db).items()}
-        return View(state, counts, labels, steps, redoable)
+        return View(state, counts, labels)
 
     def _start(self, collection: Collection) -> State:
         known = {row.label: i for i, row in catalogue.read_categories(self.db).items() if row.given}
         given = [known[i.label] if i.label else UNSORTED for i in collection.images]
-        return State.from_given(np.array(given), {i: label for label, i in known.items()})
+        start = State.from_given(np.array(given), {i: label for label, i in known.items()})
+        start.removed[:] = start.discarded[:] = [image.batch > 0 for image in collection.images]
+        return start
 
     def _proposal(self, decision: Decision) -> Proposal:
         if decision.run is None:
             return read_refit(self.db.folder, decision.details["refit"])
         return self.runs()[decision.run - 1].proposal()
+
+
+def _as_step(decided: Decision | list[Decision]) -> list[Decision]:
+    return [decided] if isinstance(decided, Decision) else decided

@@ -25,11 +25,12 @@ class Source(IntEnum):
 
 @dataclass(frozen=True)
 class Sample:
-    """The latest spot check, as it began."""
+    """A spot check, as it began."""
 
     images: np.ndarray
     category: np.ndarray  # (N,) UNSORTED for images that it could not have drawn
     answers_before: int
+    earlier: "Sample | None" = None  # the check before it; one without images stands for a stop
 
 
 @dataclass
@@ -37,7 +38,9 @@ class State:
     category: np.ndarray  # (N,) ids
     confidence: np.ndarray  # (N,)
     source: np.ndarray  # (N,) Source
-    discarded: np.ndarray  # (N,) bool
+    discarded: np.ndarray  # (N,) bool; removed images too, so that whatever skips one skips both
+    removed: np.ndarray  # (N,) bool
+    decided: np.ndarray  # (N,) bool: confirmed or restored by a curator, even if its label is given
     # The unconfirmed members of a cluster become a bag when a decision makes it persistent.
     bag: np.ndarray  # (N,) an index into `bag_owners`, or NO_BAG
     moved_from: np.ndarray  # (N,) the category that the current run took it from, or -1
@@ -59,6 +62,8 @@ class State:
             confidence=labelled.astype(np.float32),
             source=np.where(labelled, Source.GIVEN, Source.PREDICTED).astype(np.int8),
             discarded=np.zeros(len(given), bool),
+            removed=np.zeros(len(given), bool),
+            decided=np.zeros(len(given), bool),
             bag=np.full(len(given), NO_BAG, np.int32),
             moved_from=np.full(len(given), -1, np.int32),
             names=dict(names),
@@ -113,6 +118,9 @@ class State:
                 self._reject(images, targets)
             case Kind.DISCARD | Kind.RESTORE:
                 self.discarded[images] = decision.kind is Kind.DISCARD
+                self.decided[images] |= decision.kind is Kind.RESTORE
+            case Kind.REMOVE | Kind.ADD:
+                self.removed[images] = self.discarded[images] = decision.kind is Kind.REMOVE
             case Kind.RUN:
                 before = self.category.copy()
                 self._adopt(proposal_of(decision), kept=images)
@@ -124,8 +132,8 @@ class State:
             case Kind.ANSWER:
                 self.answers.append(decision)
             case Kind.SAMPLE:
-                sample = Sample(images, self.named_categories(), len(self.answers))
-                self.sample = sample if len(images) else None
+                drawn_from = self.named_categories()
+                self.sample = Sample(images, drawn_from, len(self.answers), self.sample)
         if decision.name is not None:
             self.names[category] = decision.name
 
@@ -170,7 +178,7 @@ class State:
         self._make_persistent(*targets.tolist())
         stays_given = (self.source[images] == Source.GIVEN) & (self.category[images] == targets)
         self.source[images] = np.where(stays_given, Source.GIVEN, Source.CONFIRMED)
-        self.discarded[images] = False
+        self.discarded[images], self.decided[images] = False, True
         self._place(images, targets, confidence=1)
         self.rejections -= set(zip(images.tolist(), targets.tolist(), strict=True))
 
@@ -178,7 +186,7 @@ class State:
         self._make_persistent(*targets.tolist())
         self.rejections |= set(zip(images.tolist(), targets.tolist(), strict=True))
         leaving = images[self.category[images] == targets]
-        self.source[leaving] = Source.PREDICTED
+        self.source[leaving], self.decided[leaving] = Source.PREDICTED, False
         self._place(leaving, UNSORTED, confidence=0)
         self.bag[images[self.bag_categories(images) == targets]] = NO_BAG
 

@@ -45,6 +45,7 @@ class View:
     placeholders: Mapping[int, str]
     steps: Sequence[str] = ()  # the summaries of what undo would take back, the latest last
     redoable: str | None = None
+    position: int = 0  # how many entries the log had
 
     @property
     def undoable(self) -> str | None:
@@ -69,7 +70,17 @@ class View:
 
     @property
     def discarded(self) -> np.ndarray:
+        """Whether an image is left out of the dataset. A removed one is too."""
         return self.state.discarded
+
+    @property
+    def removed(self) -> np.ndarray:
+        return self.state.removed
+
+    @property
+    def decided(self) -> np.ndarray:
+        """Whether a curator has confirmed, moved or restored the image."""
+        return self.state.decided
 
     @property
     def run(self) -> int | None:
@@ -78,7 +89,7 @@ class View:
     def members(self, category: int) -> np.ndarray:
         """The image ids of a category, of UNSORTED or of DISCARDED."""
         if category == DISCARDED:
-            return np.flatnonzero(self.discarded)
+            return np.flatnonzero(self.discarded & ~self.removed)
         return self.state.members(category)
 
     def resolve(self, category: int) -> int:

@@ -1,10 +1,21 @@
 """The decisions that a curator can make about categories and images."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TypedDict, Unpack
 
 from ncdcore.curation import edits
 from ncdcore.curation.decisions import Kind
 from ncdcore.curation.ledger import Ledger
+from ncdcore.curation.seen import Outcome, Seen
+from ncdcore.curation.view import View
+from ncdcore.errors import CuratorError
+
+
+class EditOptions(TypedDict, total=False):
+    """The keywords that every edit takes."""
+
+    decision_id: str | None  # An edit that repeats an earlier id does nothing.
+    seen: View | Seen | None  # What has changed since is left alone.
 
 
 class Editing:
@@ -12,78 +23,86 @@ class Editing:
 
     _ledger: Ledger
 
-    def name(self, category: int | str, name: str, *, decision_id: str | None = None) -> str:
+    def name(self, category: int | str, name: str, **options: Unpack[EditOptions]) -> Outcome:
         """Name or rename a category. Retraining then keeps it; its images are not confirmed."""
-        return self._ledger.edit(lambda view: edits.name(view, category, name), decision_id)
+        return self._ledger.edit(lambda view: edits.name(view, category, name), **options)
 
     def merge(
         self,
         categories: Iterable[int | str],
         into: int | str | None = None,
-        *,
-        decision_id: str | None = None,
-    ) -> str:
+        **options: Unpack[EditOptions],
+    ) -> Outcome:
         """Without `into`, a known category takes the others; then a named one; then the largest."""
-        return self._ledger.edit(lambda view: edits.merge(view, categories, into), decision_id)
+        return self._ledger.edit(lambda view: edits.merge(view, categories, into), **options)
 
     def split(
-        self,
-        category: int | str,
-        groups: Sequence[Iterable[int]],
-        *,
-        decision_id: str | None = None,
-    ) -> str:
+        self, category: int | str, groups: Sequence[Iterable[int]], **options: Unpack[EditOptions]
+    ) -> Outcome:
         """The first group stays; each other one becomes a new, unconfirmed category."""
         create = self._ledger.add_categories
-        return self._ledger.edit(
-            lambda view: edits.split(view, category, groups, create), decision_id
-        )
+        return self._ledger.edit(lambda v: edits.split(v, category, groups, create), **options)
 
     def move(
-        self, images: Iterable[int], to: int | str | None, *, decision_id: str | None = None
-    ) -> str:
+        self, images: Iterable[int], to: int | str | None, **options: Unpack[EditOptions]
+    ) -> Outcome:
         """Confirm images in a category. An unused name, or None, makes a new one."""
         create = self._ledger.add_categories
-        return self._ledger.edit(lambda view: edits.move(view, images, to, create), decision_id)
+        return self._ledger.edit(lambda view: edits.move(view, images, to, create), **options)
 
-    def relabel(self, targets: Mapping[int, int], *, decision_id: str | None = None) -> str:
+    def relabel(self, targets: Mapping[int, int], **options: Unpack[EditOptions]) -> Outcome:
         """Confirm each image in a category of its own, in one step: image id -> category id."""
-        return self._ledger.edit(lambda view: edits.relabel(view, targets), decision_id)
+        return self._ledger.edit(lambda view: edits.relabel(view, targets), **options)
 
     def confirm(
         self,
         images: Iterable[int],
         *,
         seen_in: Sequence[int] | None = None,
-        decision_id: str | None = None,
-    ) -> str:
+        **options: Unpack[EditOptions],
+    ) -> Outcome:
         """Confirm images where they are, or in `seen_in`: their category ids when shown."""
-        return self._ledger.edit(
-            lambda v: edits.judge(v, Kind.CONFIRM, images, seen_in), decision_id
-        )
+        return self._judge(Kind.CONFIRM, images, seen_in, options)
 
     def reject(
         self,
         images: Iterable[int],
         *,
         seen_in: Sequence[int] | None = None,
-        decision_id: str | None = None,
-    ) -> str:
+        **options: Unpack[EditOptions],
+    ) -> Outcome:
         """Say "not this category". The images are unsorted until the next run places them."""
-        return self._ledger.edit(
-            lambda v: edits.judge(v, Kind.REJECT, images, seen_in), decision_id
-        )
+        return self._judge(Kind.REJECT, images, seen_in, options)
 
-    def discard(self, images: Iterable[int], *, decision_id: str | None = None) -> str:
+    def discard(self, images: Iterable[int], **options: Unpack[EditOptions]) -> Outcome:
         """Leave images out of training and exports. The files are not touched."""
-        return self._ledger.edit(lambda view: edits.discard(view, images), decision_id)
+        return self._ledger.edit(lambda view: edits.discard(view, images), **options)
 
-    def restore(self, images: Iterable[int], *, decision_id: str | None = None) -> str:
-        return self._ledger.edit(lambda view: edits.restore(view, images), decision_id)
+    def restore(self, images: Iterable[int], **options: Unpack[EditOptions]) -> Outcome:
+        return self._ledger.edit(lambda view: edits.restore(view, images), **options)
 
-    def undo(self, *, decision_id: str | None = None) -> str:
-        """Take back the last decision or retraining."""
-        return self._ledger.edit(edits.undo, decision_id)
+    def remove(self, images: Iterable[int], **options: Unpack[EditOptions]) -> Outcome:
+        """Take images out of the project. They are listed nowhere; the files are not touched."""
+        return self._ledger.edit(lambda view: edits.remove(view, images), **options)
 
-    def redo(self, *, decision_id: str | None = None) -> str:
-        return self._ledger.edit(edits.redo, decision_id)
+    def not_duplicates(self, images: Iterable[int], **options: Unpack[EditOptions]) -> Outcome:
+        """Say that these are not copies of each other. `find.duplicates` then keeps them apart."""
+        return self._ledger.edit(lambda view: edits.not_duplicates(view, images), **options)
+
+    def undo(self, **options: Unpack[EditOptions]) -> Outcome:
+        """Take back the last decision or retraining; with `seen`, the last one that was seen."""
+        return self._ledger.edit(edits.undo, **options)
+
+    def redo(self, **options: Unpack[EditOptions]) -> Outcome:
+        return self._ledger.edit(edits.redo, **options)
+
+    def _judge(
+        self, kind: Kind, images: Iterable[int], seen_in: Sequence[int] | None, options: EditOptions
+    ) -> Outcome:
+        seen = options.get("seen")
+        if seen_in is None and isinstance(seen, Seen):
+            raise CuratorError("A position does not say where the images were seen: give seen_in.")
+        if seen_in is None and isinstance(seen, View):
+            images = edits.image_ids(seen, images).tolist()
+            seen_in = seen.category[images].tolist()
+        return self._ledger.edit(lambda view: edits.judge(view, kind, images, seen_in), **options)

@@ -1,4 +1,7 @@
-"""Turn an answer into decisions. Only images that were shown become confirmed."""
+"""Turn an answer into decisions. Only images that were shown become confirmed.
+
+The record of an answer lists the images that it spares; the ledger takes them out of its effects.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,10 +11,11 @@ import numpy as np
 from ncdcore.curation import edits
 from ncdcore.curation.decisions import DISCARDED, Decision, Kind
 from ncdcore.curation.edits import NewCategories
+from ncdcore.curation.state import Source
 from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
 from ncdcore.files.text import clean_name, counted
-from ncdcore.review import growing
+from ncdcore.review import growing, spot_check
 from ncdcore.review.questions import Answer, Ask, Question, Response
 
 WITHOUT_EFFECT = {
@@ -27,7 +31,12 @@ def decide(view: View, question: Question, answer: Answer, create: NewCategories
     if not {image for image, _ in answer.wrong} <= set(question.shown):
         raise CuratorError("Only an image that was shown can be marked as wrong.")
     passing = answer.response in (Response.SKIP, Response.UNSURE)
+    if question.kind == Ask.CHECK and set(question.shown) - set(spot_check.unjudged(view.state)):
+        raise CuratorError(
+            "Nothing was done: this page has been judged already, or its spot check has ended."
+        )
     effects = [] if passing else list(_effects(view, question, answer, create))
+    spared = _decided_otherwise(view, question) if effects else []
     if question.kind in (Ask.DOUBTFUL, Ask.CHECK) and effects:
         right = len(question.shown) - len(answer.wrong)
         summary = f"Accepted {counted(right, 'image')}, marked {len(answer.wrong)} wrong"
@@ -39,10 +48,29 @@ def decide(view: View, question: Question, answer: Answer, create: NewCategories
         "other": question.other,
         "search": question.search,
         "wrong": [image for image, _ in answer.wrong],
+        "spared": spared,
     }
     shown, affected = np.array(question.shown, int), np.array(question.affected, int)
     record = Decision(Kind.ANSWER, summary, shown, affected, question.category, details=details)
     return [record, *effects]
+
+
+def _decided_otherwise(view: View, question: Question) -> list[int]:
+    """The images of a page about which a person has said something that the page does not show."""
+    if question.kind in (Ask.DOUBTFUL, Ask.CHECK):
+        shown_as = [choices[0] for choices in question.choices]
+    elif question.kind in (Ask.GROUP, Ask.GROW):
+        shown_as = [question.category] * len(question.shown)
+    else:
+        return []
+    state = view.state
+    return [
+        image
+        for image, category in zip(question.shown, map(view.resolve, shown_as), strict=True)
+        if state.discarded[image]
+        or (image, category) in state.rejections
+        or (state.source[image] != Source.PREDICTED and state.category[image] != category)
+    ]
 
 
 def _effects(

@@ -6,7 +6,7 @@ import numpy as np
 
 from ncdcore.curation.accuracy import CONFIDENCE, Accuracy
 from ncdcore.curation.decisions import UNSORTED, Decision, Kind
-from ncdcore.curation.state import State
+from ncdcore.curation.state import Sample, State
 from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
 from ncdcore.files.text import counted
@@ -27,21 +27,27 @@ def stop() -> Decision:
 
 
 def unjudged(state: State) -> list[int]:
-    if state.sample is None:
-        return []
-    judged = {image for page in _pages(state) for image in page.images.tolist()}
-    return [image for image in state.sample.images.tolist() if image not in judged]
+    """What is left of the open check."""
+    return _left(state, state.sample, _verdicts(state, state.sample)) if state.sample else []
 
 
 def accuracy(state: State) -> Accuracy | None:
-    """None until the whole sample is judged: stopping on a good run would flatter the result."""
-    if state.sample is None or unjudged(state):
-        return None
-    then, now, sample = state.sample.category, state.named_categories(), state.sample.images
-    if not (present := np.count_nonzero(now)):
+    """Only a check that was finished counts: stopping on a good run would flatter the result."""
+    check, until = None if unjudged(state) else state.sample, None
+    while check is not None:
+        verdicts = _verdicts(state, check, until)
+        if verdicts and not _left(state, check, verdicts):
+            return _measure(state, check.category, verdicts)
+        check, until = check.earlier, check.answers_before
+    return None
+
+
+def _measure(state: State, then: np.ndarray, sample: dict[int, bool]) -> Accuracy | None:
+    now = state.named_categories()
+    if not (present := int(np.count_nonzero(now))):
         return None
     population = int(np.count_nonzero(then))
-    wrong = [image for page in _pages(state) for image in page.details["wrong"]]
+    wrong = [image for image, is_right in sample.items() if not is_right]
     right = len(sample) - len(wrong)
     low, high = exact_interval(right, len(sample), population)
     # A later change may have gone either way, but an image seen to be wrong cannot get worse.
@@ -54,7 +60,12 @@ def accuracy(state: State) -> Accuracy | None:
     estimate = 1 - (len(wrong) / len(sample) * population - fixed) / population
     least, most = np.clip([low / present, high / present], 0, 1).tolist()
     return Accuracy(
-        float(np.clip(estimate, least, most)), least, most, len(sample), int(changed.sum())
+        estimate=float(np.clip(estimate, least, most)),
+        low=least,
+        high=most,
+        sampled=len(sample),
+        changed_since=int(changed.sum()),
+        unnamed=int((~state.discarded).sum()) - present,
     )
 
 
@@ -72,10 +83,15 @@ def exact_interval(right: int, sampled: int, population: int) -> tuple[int, int]
     return low, high - 1
 
 
-def _pages(state: State) -> list[Decision]:
-    answers = state.answers[state.sample.answers_before :] if state.sample else []
-    return [
-        a
-        for a in answers
-        if (a.details["kind"], a.details["response"]) == (Ask.CHECK, Response.YES)
-    ]
+def _verdicts(state: State, check: Sample, until: int | None = None) -> dict[int, bool]:
+    """Whether each judged image was right. One that was judged twice counts once."""
+    drawn, verdicts = set(check.images.tolist()), dict[int, bool]()
+    for page in state.answers[check.answers_before : until]:
+        if (page.details["kind"], page.details["response"]) == (Ask.CHECK, Response.YES):
+            for image in drawn.intersection(page.images.tolist()):
+                verdicts.setdefault(image, image not in page.details["wrong"])
+    return verdicts
+
+
+def _left(state: State, check: Sample, verdicts: dict[int, bool]) -> list[int]:
+    return [i for i in check.images.tolist() if i not in verdicts and not state.removed[i]]

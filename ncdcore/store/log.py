@@ -28,6 +28,7 @@ class Entry:
     run: int | None = None
     details: Mapping[str, Any] = field(default_factory=dict)
     joined: bool = False  # one step with the entry before it, for undo and redo
+    id: str = ""  # known once it has been read from the log
 
 
 def has_entry(db: Database, entry_id: str) -> bool:
@@ -36,7 +37,8 @@ def has_entry(db: Database, entry_id: str) -> bool:
 
 def append_entry(db: Database, entry_id: str, entry: Entry) -> None:
     db.execute(
-        "INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO log (id, time, kind, summary, images, targets, category, name, run, details, "
+        "joined) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         entry_id,
         datetime.now(UTC).isoformat(timespec="seconds"),
         str(entry.kind),
@@ -54,7 +56,7 @@ def append_entry(db: Database, entry_id: str, entry: Entry) -> None:
 def read_entries(db: Database, after: int) -> list[Entry]:
     """Return the entries that follow the first `after`."""
     rows = db.execute(
-        "SELECT kind, summary, images, targets, category, name, run, details, joined FROM log "
+        "SELECT kind, summary, images, targets, category, name, run, details, joined, id FROM log "
         "WHERE position > ? ORDER BY position",
         after,
     )
@@ -69,8 +71,9 @@ def read_entries(db: Database, after: int) -> list[Entry]:
             run,
             json.loads(details),
             bool(joined),
+            entry_id,
         )
-        for kind, text, images, targets, category, name, run, details, joined in rows
+        for kind, text, images, targets, category, name, run, details, joined, entry_id in rows
     ]
 
 

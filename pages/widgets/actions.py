@@ -13,7 +13,7 @@ from ncdcore import Answer, CuratorError, Project, Question
 from pages.widgets.session import Session
 
 ON_CATEGORIES = ("name", "merge", "split")
-ON_IMAGES = ("move", "confirm", "reject", "discard", "restore")
+ON_IMAGES = ("move", "confirm", "reject", "discard", "restore", "remove", "not_duplicates")
 DECISIONS = (*ON_CATEGORIES, *ON_IMAGES, "undo", "redo")  # Each is a method of Project.
 _QUESTION, _ANSWER = TypeAdapter(Question), TypeAdapter(Answer)
 

@@ -4,13 +4,14 @@ import hashlib
 import os
 import threading
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 import streamlit as st
 
-from ncdcore import Project, Question, recent_projects, remember_project
+from ncdcore import CuratorError, Project, Question, recent_projects, remember_project
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,17 @@ class Session:
     lock: threading.Lock = field(default_factory=threading.Lock)
 
     def say(self, text: str, error: bool = False) -> None:
+        """An edit that has left something alone is shown as prominently as an error."""
         if text:
-            self.messages = [*self.messages[-2:], Message(text, error)]
+            message = Message(str(text), error or bool(getattr(text, "left_alone", None)))
+            self.messages = [*self.messages[-2:], message]
+
+    def act(self, edit: Callable[[], str]) -> None:
+        """Make an edit, and say what it did, or why it was refused."""
+        try:
+            self.say(edit())
+        except (CuratorError, OSError) as error:
+            self.say(str(error), error=True)
 
 
 def session() -> Session:

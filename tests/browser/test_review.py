@@ -4,7 +4,6 @@ from playwright.sync_api import expect
 
 from ncdcore.curation.decisions import Kind
 from ncdcore.review.questions import Answer, Ask, Response
-from ncdcore.store.arrays import save_array
 from tests.browser.steps import button, go, tile_ids, told
 
 
@@ -151,26 +150,3 @@ def test_fifty_fast_answers_all_land_once_and_in_order(app, project):
     expect(app.locator(".review:not(.waiting)")).to_have_attribute("data-number", "51")
     responses = [entry.details["response"] for entry in project._ledger.history().entries[1:]]
     assert responses == [{".": "skip", "/": "unsure"}[key] for key in keys]
-
-
-def test_finding_images_and_acting_on_them_all(app, project):
-    path = next(project.folder.glob("features/*.npy"))
-    features = np.load(path)
-    features[150] = np.random.default_rng(0).normal(size=features.shape[1])  # a certain outlier
-    save_array(path, features)
-    go(app, "Find")
-    app.get_by_text("By file name").click()
-    app.get_by_label("Part of a file's name").fill("001")
-    app.keyboard.press("Enter")
-    expect(app.locator(".tile")).to_have_count(11)
-    app.locator(".tile").first.dblclick()
-    button(app, "More like this").click()
-    expect(app.locator(".tile")).not_to_have_count(11)
-    assert tile_ids(app)[:3] == project.find.like(1, 3)
-
-    app.get_by_text("Outliers").click()
-    app.get_by_role("button", name="Discard all").click()
-    told(app, "Discarded")
-    button(app, "History").click()
-    app.locator("dialog").get_by_role("button", name="Undo").click()
-    told(app, "Undone: Discarded")

@@ -22,11 +22,21 @@ def test_naming_keeps_the_category_and_confirms_nothing(project):
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"), [("COAT", "Merge the two"), (" ", "empty"), ("new-77", "unnamed clusters")]
+    ("name", "cause"),
+    [
+        ("COAT", "Merge the two"),
+        (" ", "empty"),
+        ("new-77", "unnamed clusters"),
+        ("Discarded", "set aside"),
+        (" unsorted", "set aside"),
+    ],
 )
 def test_unusable_names_are_refused(name, cause, project):
     with pytest.raises(CuratorError, match=cause):
         project.name("new-01", name)
+    if name != "COAT":
+        with pytest.raises(CuratorError, match=cause):
+            project.move([0], name)
 
 
 def test_a_known_class_takes_a_cluster_in(project):

@@ -1,0 +1,54 @@
+"""What decisions are about, so that two which get in each other's way can be told."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ncdcore.curation.decisions import UNSORTED, Decision, Kind
+
+# These decide each of their images by itself, so they can do without some.
+IMAGE_BY_IMAGE = (Kind.CONFIRM, Kind.REJECT, Kind.SHIFT, Kind.DISCARD, Kind.RESTORE, Kind.REMOVE)
+
+
+@dataclass(frozen=True)
+class Footprint:
+    images: np.ndarray  # whose category or standing is decided
+    categories: set[int]  # that are referred to
+    redefined: set[int]  # named, merged or split, so that their ids stand for something else
+    regroups: bool  # whether any unnamed cluster may stand for something else
+    checks: bool  # whether a spot check begins, stops or goes on
+
+
+def footprint(decisions: Iterable[Decision]) -> Footprint:
+    images, regroups, checks = [np.empty(0, int)], False, False
+    categories: set[int] = set()
+    redefined: set[int] = set()
+    for decision in decisions:
+        kind, subjects = decision.kind, {decision.category or UNSORTED}
+        if kind is Kind.ANSWER:  # Its effects are entries of their own.
+            subjects.add(decision.details["other"])
+            checks |= decision.details["kind"] == "check"
+        else:
+            subjects.update(np.unique(decision.targets).tolist())
+        categories |= subjects - {UNSORTED}
+        if kind in (Kind.MERGE, Kind.SPLIT) or decision.name is not None:
+            redefined |= subjects
+        if kind in (*IMAGE_BY_IMAGE, Kind.SPLIT, Kind.ADD):
+            images.append(decision.images)
+        regroups |= kind in (Kind.RUN, Kind.REFIT) and not decision.quiet
+        checks |= kind is Kind.SAMPLE
+    return Footprint(np.concatenate(images), categories, redefined, regroups, checks)
+
+
+def independent(step: list[Decision], later: list[Decision]) -> bool:
+    """Whether the later decisions mean the same without the step."""
+    first, second = footprint(step), footprint(later)
+    return not (
+        first.regroups
+        or second.regroups
+        or second.checks  # A spot check measures the labels as the step left them.
+        or np.isin(first.images, second.images).any()
+        or first.redefined & second.categories
+        or second.redefined & first.categories
+    )

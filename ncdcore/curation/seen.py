@@ -1,0 +1,183 @@
+"""An action changes only what its author saw. The ledger passes each step through `as_seen`.
+
+What was seen is a position in the log. Whatever others have decided, undone or retrained since is
+unseen. A quiet refit is not: it changes only predictions, and a person's word overrides those.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NoReturn, Self
+
+import numpy as np
+
+from ncdcore.curation.decisions import Decision, Kind
+from ncdcore.curation.footprint import IMAGE_BY_IMAGE, Footprint, footprint, independent
+from ncdcore.curation.history import History
+from ncdcore.curation.state import State
+from ncdcore.curation.undo_stack import UndoStack
+from ncdcore.curation.view import View
+from ncdcore.errors import CuratorError
+
+
+@dataclass(frozen=True)
+class Seen:
+    """Stands for a `View` that cannot be kept, as in a browser."""
+
+    position: int  # the view's
+    own: Sequence[str] = ()  # the `decision_id`s of the author's edits since
+
+
+class Outcome(str):
+    """The line that says what an edit did."""
+
+    left_alone: list[int]  # the images that it was asked to change, and did not
+
+    def __new__(cls, line: str, left_alone: Iterable[int] = ()) -> Self:
+        outcome = super().__new__(cls, line)
+        outcome.left_alone = sorted(left_alone)
+        return outcome
+
+
+@dataclass(frozen=True)
+class _Unseen:
+    summary: str
+    footprint: Footprint
+
+
+def as_seen(
+    step: list[Decision], history: History, seen: View | Seen | None
+) -> tuple[list[Decision], Outcome]:
+    """The part of a step that is about what its author saw. If there is none, it is refused."""
+    if isinstance(seen, View):
+        seen = Seen(seen.position)
+    own, unseen = _since(history, seen) if seen else ([], [])
+    if seen and step[0].kind in (Kind.UNDO, Kind.REDO):
+        if set(seen.own) - {entry.id for entry in history.entries}:
+            raise CuratorError(f"Nothing was {step[0].kind}ne, as the action before it failed.")
+        if unseen:
+            step = [_aimed(step[0], history, history.entries[: seen.position] + own, unseen)]
+        return step, Outcome(step[0].summary)
+    return _trimmed(step, history.state, unseen)
+
+
+def _since(history: History, seen: Seen) -> tuple[list[Decision], list[_Unseen]]:
+    """The entries that follow what was seen: the author's own, and the steps of others."""
+    own: list[Decision] = []
+    others: list[tuple[str, list[Decision]]] = []
+    mine = False
+    for position in range(seen.position, len(history.entries)):
+        entry, effects = history.entries[position], history.effects[position]
+        if entry.quiet:
+            continue
+        if mine := (mine if entry.joined else entry.id in seen.own):
+            # In the author's eyes, each undo took back the latest step.
+            own.append(replace(entry, details={}))
+        elif entry.joined and others:
+            others[-1][1].extend(effects)
+        else:
+            others.append((entry.summary, list(effects)))
+    return own, [_Unseen(summary, footprint(effects)) for summary, effects in others]
+
+
+def _trimmed(
+    step: list[Decision], state: State, unseen: list[_Unseen]
+) -> tuple[list[Decision], Outcome]:
+    kept: list[Decision] = []
+    left: set[int] = set()
+    emptied: set[int | None] = set()  # If none of the shown images move, none follow them.
+    spared = step[0].details.get("spared", [])
+    reason = "decided otherwise" if spared else "removed from the project"
+    for decision in step:
+        if decision.kind not in IMAGE_BY_IMAGE:
+            for other in unseen:
+                if _clashes(decision, state, other.footprint):
+                    _refuse(other)
+            kept.append(decision)
+            continue
+        held = state.removed[decision.images] | np.isin(decision.images, spared)
+        held |= decision.kind is Kind.SHIFT and decision.category in emptied
+        for other in unseen:
+            if (changed := _changed(decision, state, other.footprint)).any():
+                held, reason = held | changed, f"changed meanwhile ({other.summary})"
+        left.update(decision.images[held].tolist())
+        if held.all():
+            emptied.add(decision.category)
+        else:
+            targets = decision.targets[~held] if len(decision.targets) else decision.targets
+            kept.append(replace(decision, images=decision.images[~held], targets=targets))
+    if not left:
+        return step, Outcome(step[0].summary)
+    checks = footprint(step).checks  # Such a page counts as judged, whatever it changes.
+    if not checks and all(decision.kind is Kind.ANSWER for decision in kept):
+        these = "this image" if len(left) == 1 else "these images"
+        raise CuratorError(f"Nothing was done: {these} had been {reason}.")
+    first = replace(kept[0], summary=f"{step[0].summary}, except {len(left):,}")
+    if first.kind is Kind.ANSWER and not checks:  # Those can be asked about again.
+        first = replace(first, images=np.setdiff1d(first.images, list(left)))
+    return [first, *kept[1:]], Outcome(f"{first.summary} that had been {reason}", left)
+
+
+def _redefined(state: State, other: Footprint) -> set[int]:
+    """A name outlasts every run; a cluster without one may have become another."""
+    unnamed = set(np.unique(state.category).tolist()) - set(state.names) if other.regroups else ()
+    return other.redefined.union(unnamed)
+
+
+def _changed(decision: Decision, state: State, other: Footprint) -> np.ndarray:
+    """For each image, whether it has changed, or the category that it is judged for."""
+    targets = decision.targets if len(decision.targets) else decision.category or -1
+    redefined = np.isin(targets, list(_redefined(state, other)))
+    return np.isin(decision.images, other.images) | redefined
+
+
+def _clashes(decision: Decision, state: State, other: Footprint) -> bool:
+    """For a decision that stands or falls as a whole."""
+    mine = footprint([decision])
+    swept_along = (
+        decision.kind is Kind.MERGE
+        and np.isin(state.category[other.images], decision.targets).any()
+    )
+    return bool(
+        swept_along
+        or mine.categories & _redefined(state, other)
+        or np.isin(mine.images, other.images).any()
+        or (mine.regroups and (other.regroups or other.redefined))
+        or (mine.checks and other.checks)
+    )
+
+
+def _aimed(
+    decision: Decision, history: History, known: list[Decision], unseen: list[_Unseen]
+) -> Decision:
+    """An undo or redo of the step that it meant to someone who knew only these entries."""
+    stack = UndoStack(known)
+    if decision.kind is Kind.REDO:
+        if not stack.undone or stack.undone[-1][0].id != history.stack.undone[-1][0].id:
+            _refuse(unseen[-1])
+        return decision
+    meant, _ = stack.step()
+    step, later = history.stack.step(meant[0].id)
+    if not step or meant[0] is history.entries[0]:
+        _refuse(unseen[-1])
+    if not later:
+        return decision
+    undo = Decision(Kind.UNDO, f"Undone: {step[0].summary}", details={"step": step[0].id})
+    if independent(step, later):
+        names = history.state_after([*history.entries, undo]).names.values()
+        # The step may have freed a name that has been used since.
+        if _repeats(names) <= _repeats(history.state.names.values()):
+            return undo
+    raise CuratorError(
+        f"“{step[0].summary}” was not undone: a later decision builds on it. History lists them."
+    )
+
+
+def _repeats(names: Iterable[str]) -> int:
+    folded = [name.casefold() for name in names]
+    return len(folded) - len(set(folded))
+
+
+def _refuse(other: _Unseen) -> NoReturn:
+    raise CuratorError(
+        f"Nothing was done, as this has changed meanwhile ({other.summary}). Look at it again."
+    )

@@ -1,0 +1,42 @@
+"""Which entries are in force. Undo and redo are entries that take a step out, or put it back."""
+
+from collections.abc import Iterable
+
+from ncdcore.curation.decisions import Decision, Kind
+
+
+class UndoStack:
+    def __init__(self, entries: Iterable[Decision] = ()) -> None:
+        self.in_force: list[Decision] = []
+        self.undone: list[list[Decision]] = []
+        for entry in entries:
+            self.take(entry)
+
+    def take(self, entry: Decision) -> list[Decision]:
+        """Follow the next entry of the log. Return what it puts in force, or takes out."""
+        match entry.kind:
+            case Kind.UNDO:
+                step, later = self.step(entry.details.get("step"))
+                del self.in_force[-len(step) - len(later) :]
+                if later:  # Their refits have learnt from the step, and the step's own is outdated.
+                    step, later = ([d for d in part if not d.quiet] for part in (step, later))
+                self.in_force += later
+                self.undone.append(step)
+            case Kind.REDO:
+                step = self.undone.pop()
+                self.in_force += step
+            case _:
+                step = [entry]
+                self.in_force.append(entry)
+                self.undone.clear()
+        return step
+
+    def step(self, step_id: str | None = None) -> tuple[list[Decision], list[Decision]]:
+        """The entries of a step, by default the latest, and those after it. None if undone."""
+        end = len(self.in_force)
+        for start in reversed(range(end)):
+            if not self.in_force[start].joined:
+                if step_id in (None, self.in_force[start].id):
+                    return self.in_force[start:end], self.in_force[end:]
+                end = start
+        return [], []
