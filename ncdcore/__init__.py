@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ncdcore.curation.accuracy import Accuracy
     from ncdcore.curation.changes import Changes
     from ncdcore.curation.decisions import DISCARDED, UNSORTED
+    from ncdcore.curation.seen import Outcome, Seen
     from ncdcore.curation.tally import DOUBTFUL_BELOW
     from ncdcore.curation.view import Category, View
     from ncdcore.errors import CuratorError
@@ -46,12 +47,14 @@ __all__ = [
     "Format",
     "Job",
     "Method",
+    "Outcome",
     "Prediction",
     "Predictions",
     "Project",
     "Question",
     "Response",
     "Run",
+    "Seen",
     "Settings",
     "Staging",
     "View",
@@ -68,6 +71,7 @@ _MODULES = {
     "curation.accuracy": ("Accuracy",),
     "curation.changes": ("Changes",),
     "curation.decisions": ("DISCARDED", "UNSORTED"),
+    "curation.seen": ("Outcome", "Seen"),
     "curation.tally": ("DOUBTFUL_BELOW",),
     "curation.view": ("Category", "View"),
     "errors": ("CuratorError",),
