@@ -1,7 +1,7 @@
 """A classifier for unseen images that can also say "unknown". It is saved as one file."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import safetensors
@@ -14,7 +14,9 @@ from ncdcore.files.atomic import replacing
 from ncdcore.files.ownership import MARK, require_free
 from ncdcore.images.collection import collect
 from ncdcore.images.decode import PREPROCESSING
+from ncdcore.images.look import AUTOMATIC, Look
 from ncdcore.images.scan import Skipped
+from ncdcore.images.survey import under
 from ncdcore.methods.auto.model import Model
 from ncdcore.progress import Report, silent
 
@@ -42,6 +44,7 @@ class Classifier:
     backbone: str
     precision: str | None  # of the features that it was fitted to
     model: Model | LinearModel
+    look: Look = AUTOMATIC  # under which it saw its images, and sees new ones
 
     @classmethod
     def load(cls, path: str | Path) -> "Classifier":
@@ -56,8 +59,9 @@ class Classifier:
                     )
                 model = LinearModel(**tensors) if metadata[MARK] == "1" else Model.of(tensors)
                 classes, precision = json.loads(metadata["classes"]), metadata["precision"] or None
-                return cls(classes, metadata["backbone"], precision, model)
-        except (OSError, KeyError, TypeError, safetensors.SafetensorError) as error:
+                look = Look.of(json.loads(metadata.get("look", "null")))
+                return cls(classes, metadata["backbone"], precision, model, look)
+        except (OSError, KeyError, TypeError, ValueError, safetensors.SafetensorError) as error:
             raise CuratorError(
                 f"{path} is neither a project nor a classifier. "
                 "Make one with 'ncd export --format model'."
@@ -72,6 +76,7 @@ class Classifier:
             "backbone": self.backbone,
             "precision": self.precision or "",
             "preprocessing": PREPROCESSING,
+            "look": json.dumps(asdict(self.look)),
         }
         with replacing(out) as file:
             file.write(safetensors.numpy.save(self.model.tensors(), metadata))
@@ -88,7 +93,8 @@ class Classifier:
         embedder = Embedder(
             backbone or self.backbone, device, self.precision, views=isinstance(self.model, Model)
         )
-        collection, embedded = read_new(collect(Path(images).expanduser()), embedder, report)
+        found = under(collect(Path(images).expanduser()), self.look)
+        collection, embedded = read_new(found, embedder, report)
         if not self.model.accepts(embedded.features, embedded.views):
             raise CuratorError(
                 f"The classifier was trained on '{self.backbone}'. Give that backbone."

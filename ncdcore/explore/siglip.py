@@ -9,7 +9,6 @@ import numpy as np
 from ncdcore.errors import CuratorError
 from ncdcore.files.cache import BlobCache
 from ncdcore.images.collection import SourceImage
-from ncdcore.images.files import ImageFile
 from ncdcore.numerics.vectors import unit
 from ncdcore.progress import Progress, Report, silent
 
@@ -24,7 +23,7 @@ def image_vectors(images: Sequence[SourceImage], report: Report) -> np.ndarray:
     from ncdcore.features.device import choose_device
     from ncdcore.features.embed import embed
 
-    embedded = embed([ImageFile(i.file, i.hash) for i in images], MODEL, choose_device(), report)
+    embedded = embed([image.item for image in images], MODEL, choose_device(), report)
     readable = np.array([image.hash not in embedded.unreadable for image in images])
     if not readable.any():
         raise CuratorError(f"The images are no longer in {images[0].root}. Put them back.")

@@ -15,6 +15,7 @@ from ncdcore.features.packing import LAYOUT, unpack
 from ncdcore.files.cache import BlobCache
 from ncdcore.images.decode import PREPROCESSING
 from ncdcore.images.files import ImageFile, content_hash
+from ncdcore.images.keys import cache_keys
 from ncdcore.images.thumbnails import thumbnail_cache
 from ncdcore.progress import Progress, Report, silent
 
@@ -78,21 +79,25 @@ def _through_cache(
     report: Report,
 ) -> Embedded:
     cache = BlobCache(_cache_name(backbone, precision, views))
-    distinct = {file.hash: file for file in files}
-    blobs = cache.read(distinct)
-    missing = [file for file in distinct.values() if file.hash not in blobs]
-    unreadable: dict[str, str] = {}
+    distinct = {file.key: file for file in files}
+    keys = dict(zip(distinct, cache_keys(list(distinct.values())), strict=True))
+    cached = cache.read(keys.values())
+    blobs = {item: cached[key] for item, key in keys.items() if key in cached}
+    missing = [file for file in distinct.values() if file.key not in blobs]
+    lost: dict[str, str] = {}
     if missing:
         report(Progress("Loading the model"))
         thumbnails, finished = thumbnail_cache(), batches(missing, backbone, precision, views)
         report(Progress("Looking at the images", len(blobs), len(distinct)))
         for batch in finished:
-            thumbnails.write(batch.thumbnails)
-            cache.write(batch.features)
+            thumbnails.write({keys[item]: jpeg for item, jpeg in batch.thumbnails.items()})
+            cache.write({keys[item]: blob for item, blob in batch.features.items()})
             blobs |= batch.features
-            unreadable |= batch.unreadable
-            report(Progress("Looking at the images", len(blobs) + len(unreadable), len(distinct)))
-    rows = [blobs[file.hash] for file in files if file.hash in blobs]
+            lost |= batch.unreadable
+            report(Progress("Looking at the images", len(blobs) + len(lost), len(distinct)))
+    # A file that is lost for one of its boxes is lost for all, even for those in the cache.
+    unreadable = {distinct[item].hash: reason for item, reason in lost.items()}
+    rows = [blobs[file.key] for file in files if file.hash not in unreadable]
     name = str(precision).removeprefix("torch.")
     if not views:
         return Embedded(

@@ -1,10 +1,9 @@
 """Embed on a Ray cluster. Every node needs this package, the model, and the images at one path."""
 
 import logging
-import os
+import pickle
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -40,7 +39,7 @@ class Cluster:
         size = CUDA_BATCHES[1] if self._kind == "GPU" else CHUNK
         blocks = -(-len(files) // size)
         data = self._ray.data
-        items = [{"path": os.fsencode(file.path), "hash": file.hash} for file in files]
+        items = [{"file": pickle.dumps(file)} for file in files]
         embedded = data.from_items(items, override_num_blocks=blocks).map_batches(
             _Worker,
             fn_constructor_args=(backbone, precision, views),
@@ -87,22 +86,21 @@ class _Worker:
     def __call__(self, rows: dict[str, Any]) -> Any:
         import pyarrow
 
-        hashes = [str(digest) for digest in rows["hash"]]
-        paths = (Path(os.fsdecode(path)) for path in rows["path"])
-        batch = self._runner.finish(list(map(ImageFile, paths, hashes)))
+        batch = self._runner.finish([pickle.loads(file) for file in rows["file"]])
+        keys = [*batch.features, *batch.unreadable]
         return pyarrow.table(
             {
-                "hash": hashes,
-                "feature": [batch.features.get(digest, b"") for digest in hashes],
-                "thumbnail": [batch.thumbnails.get(digest, b"") for digest in hashes],
-                "fault": [batch.unreadable.get(digest, "") for digest in hashes],
+                "key": keys,
+                "feature": [batch.features.get(key, b"") for key in keys],
+                "thumbnail": [batch.thumbnails.get(key, b"") for key in keys],
+                "fault": [batch.unreadable.get(key, "") for key in keys],
             }
         )
 
 
 def _from_rows(rows: list[dict[str, Any]]) -> Batch:
     def column(name: str) -> dict[str, Any]:
-        return {row["hash"]: row[name] for row in rows if row[name]}
+        return {row["key"]: row[name] for row in rows if row[name]}
 
     return Batch(
         thumbnails=column("thumbnail"), features=column("feature"), unreadable=column("fault")

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from ncdcore.errors import CuratorError
 from ncdcore.images.collection import Collection, SourceImage
-from ncdcore.images.files import ImageFile
 from ncdcore.images.hashes import content_hashes
 from ncdcore.images.scan import Skipped
 from ncdcore.progress import Progress, Report
@@ -43,7 +42,7 @@ def read_again(images: list[SourceImage], embedder: Embedder, report: Report) ->
     """Embed files that were readable before. One that no longer is, is an error."""
     embedded = embed_images(images, embedder, report)
     if failed := [image for image in images if image.hash in embedded.unreadable]:
-        raise ImageFile(failed[0].file, failed[0].hash).lost(embedded.unreadable[failed[0].hash])
+        raise failed[0].item.lost(embedded.unreadable[failed[0].hash])
     return embedded
 
 
@@ -52,7 +51,7 @@ def embed_images(images: list[SourceImage], embedder: Embedder, report: Report) 
     from ncdcore.features.device import choose_device  # Importing torch takes seconds.
     from ncdcore.features.embed import embed
 
-    files = [ImageFile(image.file, image.hash) for image in images]
+    files = [image.item for image in images]
     device = choose_device(embedder.device)
     return embed(
         files, embedder.backbone, device, report, embedder.precision, embedder.ray, embedder.views
@@ -68,23 +67,22 @@ def _with_hashes(collection: Collection, report: Report) -> Collection:
         else:
             images.append(replace(image, hash=digest))
         report(Progress("Reading the files", done, len(collection.images)))
-    return Collection(images, skipped, collection.warnings)
+    return replace(collection, images=images, skipped=skipped)
 
 
 def _without(collection: Collection, unreadable: dict[str, str]) -> Collection:
     images = [image for image in collection.images if image.hash not in unreadable]
-    skipped = [
-        Skipped(i.path, unreadable[i.hash]) for i in collection.images if i.hash in unreadable
-    ]
+    lost = (Skipped(i.path, unreadable[i.hash]) for i in collection.images if i.hash in unreadable)
+    skipped = list(dict.fromkeys([*collection.skipped, *lost]))  # once for all boxes of a file
     warnings = list(dict.fromkeys(collection.warnings + _conflicts(images)))
-    return Collection(images, collection.skipped + skipped, warnings)
+    return replace(collection, images=images, skipped=skipped, warnings=warnings)
 
 
 def _conflicts(images: list[SourceImage]) -> list[str]:
-    copies: dict[str, dict[str, str]] = defaultdict(dict)
+    copies: dict[object, dict[str, str]] = defaultdict(dict)
     for image in images:
         if image.label:
-            copies[image.hash].setdefault(image.label, image.path)
+            copies[image.hash, image.box].setdefault(image.label, image.path)
     return [
         "One image has different labels: "
         + ", ".join(f"'{label}' as {path}" for label, path in paths.items())

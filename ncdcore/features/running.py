@@ -4,7 +4,8 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import islice
 
 import numpy as np
@@ -16,7 +17,7 @@ from ncdcore.features.backbone import load_backbone
 from ncdcore.features.dinov2 import for_inference
 from ncdcore.features.int8 import quantise
 from ncdcore.features.packing import pack
-from ncdcore.images.decode import load_image, square_pixels
+from ncdcore.images.decode import square_pixels
 from ncdcore.images.files import ImageFile
 from ncdcore.images.thumbnails import to_jpeg
 
@@ -29,7 +30,7 @@ CUDA_BYTES_A_PIXEL = 600  # allows for the activations of a large transformer
 
 @dataclass
 class Batch:
-    """Everything is keyed by content hash."""
+    """Everything is keyed by `ImageFile.key`."""
 
     pixels: dict[str, np.ndarray] = field(default_factory=dict)
     thumbnails: dict[str, bytes] = field(default_factory=dict)
@@ -71,14 +72,15 @@ class Runner:
 
     def _decode(self, files: Sequence[ImageFile]) -> Batch:
         batch = Batch()
+        whole = lru_cache(2)(ImageFile.whole)  # The boxes of one file come one after another.
         for file in files:
             try:
-                image = load_image(file.unchanged(), self._size)
+                image = file.cropped(whole(replace(file, box=None), file.whole_side(self._size)))
             except UnreadableImageError as error:
-                batch.unreadable[file.hash] = str(error)
+                batch.unreadable[file.key] = str(error)
             else:
-                batch.pixels[file.hash] = square_pixels(image, self._size)
-                batch.thumbnails[file.hash] = to_jpeg(image)
+                batch.pixels[file.key] = square_pixels(image, self._size)
+                batch.thumbnails[file.key] = to_jpeg(image)
         return batch
 
     def _encode(self, batch: Batch, size: int) -> Batch:

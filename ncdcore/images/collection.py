@@ -8,6 +8,8 @@ from ncdcore.errors import CuratorError, UnreadableImageError
 from ncdcore.files.text import clean_name, counted
 from ncdcore.images.box import Box
 from ncdcore.images.decode import load_image
+from ncdcore.images.files import ImageFile
+from ncdcore.images.look import AUTOMATIC, Look
 from ncdcore.images.matching import match_table
 from ncdcore.images.scan import Skipped, scan
 
@@ -21,10 +23,15 @@ class SourceImage:
     box: Box | None = None  # the part of the file that this item is
     fields_json: str = "{}"  # parsed only when asked for: a table can have hundreds of columns
     batch: int = 0  # 0 for the images that the project was made with
+    look: Look = AUTOMATIC  # the same for all images of a project
 
     @property
     def file(self) -> Path:
         return self.root / self.path
+
+    @property
+    def item(self) -> ImageFile:
+        return ImageFile(self.file, self.hash, self.box, self.look)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from enum import Flag, auto
 from pathlib import Path
 
 import numpy as np
@@ -10,37 +11,110 @@ import pillow_heif
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from ncdcore.errors import UnreadableImageError
+from ncdcore.images.deep import deep_raster
+from ncdcore.images.look import AUTOMATIC, Look
+from ncdcore.images.profiles import changes_colours, in_srgb
+from ncdcore.images.raster import MAX_PIXELS, Raster, render
 
-PREPROCESSING = "whole-bicubic-1"  # Part of the cache key: change it when the pixels change.
+# Part of the cache key: change it when the pixels of ordinary images change.
+PREPROCESSING = "whole-bicubic-1"
 
-# Above the largest camera sensors (200 MP).
 # Pillow raises at twice its MAX_IMAGE_PIXELS, from the header, before it allocates anything.
-MAX_PIXELS = 250_000_000
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2
 warnings.simplefilter("ignore", Image.DecompressionBombWarning)
 pillow_heif.register_heif_opener()
 
 # Named, so that a file's contents can never select a decoder that runs another program (EPS).
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "HEIF", "PPM", "JPEG2000")
+SUFFIXES = frozenset(
+    {
+        *(".jpg", ".jpeg", ".jpe", ".jfif", ".jp2", ".j2k", ".heic", ".heif", ".avif", ".webp"),
+        *(".png", ".bmp", ".gif", ".ppm", ".pgm", ".dcm", ".dicom", ".ima"),
+        *(".tif", ".tiff", ".btf", ".tf8", ".gtiff", ".lsm", ".stk"),
+    }
+)
+TIFF_MARKS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 
-def load_image(path: Path, at_least: int | None = None) -> Image.Image:
-    """Decode the first frame as upright 8-bit RGB.
+class Traits(Flag):
+    """What makes a file's picture depend on the look. An ordinary image has none."""
+
+    RASTER = auto()
+    PROFILE = auto()
+    ALPHA = auto()
+
+
+def is_image(path: Path) -> bool:
+    """By its suffix. Scanners name DICOM files IM0001 or 1.2.840.7, so those are looked into."""
+    if path.suffix.lower() in SUFFIXES:
+        return True
+    if path.name == "DICOMDIR" or path.suffix.strip(".0123456789") or not path.is_file():
+        return False
+    try:
+        return _head(path)[128:] == b"DICM"
+    except OSError:
+        return False
+
+
+def load_image(path: Path, at_least: int | None = None, look: Look = AUTOMATIC) -> Image.Image:
+    """Decode a file as upright 8-bit RGB; of an animation, the first frame.
 
     With `at_least`, a large JPEG is decoded at a reduced size, with no side below that.
     """
-    with _opened(path) as image:
+    with opened(path, look) as image:
+        if isinstance(image, Raster):
+            return render(image, look)
         if at_least:
             image.draft(None, (at_least, at_least))
-        return _to_rgb(ImageOps.exif_transpose(image))
+        upright = ImageOps.exif_transpose(image)
+        if look.legacy and upright.mode.startswith(("I", "F")):
+            upright = _from_zero_to_maximum(upright)
+        if upright.has_transparency_data and upright.mode != "LA":
+            upright = upright.convert("RGBA")
+        rgb = in_srgb(upright, None if look.legacy else image.info.get("icc_profile"))
+        if not upright.has_transparency_data or look.transparency is False:
+            return rgb
+        rgb.putalpha(upright.getchannel("A"))
+        return Image.alpha_composite(Image.new("RGBA", rgb.size, "white"), rgb).convert("RGB")
+
+
+def picture_size(path: Path) -> tuple[int, int]:
+    """The upright picture's width and height, from the header."""
+    with opened(path) as image:
+        if isinstance(image, Raster):
+            size, orientation = (image.shape[2], image.shape[1]), image.orientation
+        else:  # Pillow gives a TIFF's size upright, and decodes a whole PNG to look for EXIF.
+            size, orientation = image.size, _orientation(image) if "exif" in image.info else 1
+    return size[::-1] if orientation in (5, 6, 7, 8) else size
+
+
+def traits(path: Path) -> Traits:
+    with opened(path) as image:
+        if isinstance(image, Raster):
+            return Traits.RASTER
+        found = Traits.ALPHA if image.has_transparency_data else Traits(0)
+        profiled = changes_colours(image.info.get("icc_profile"), image.mode)
+        return found | Traits.PROFILE if profiled else found
+
+
+def rendering(path: Path, look: Look = AUTOMATIC) -> str:
+    """What `load_image` does that Pillow's bare `open(...).convert("RGB")` does not, if any."""
+    with opened(path, look) as image:
+        if isinstance(image, Raster) or image.mode.startswith(("I", "F")):
+            return "reduced to 8-bit RGB"
+        profile = None if look.legacy else image.info.get("icc_profile")
+        done = {
+            f"converted from {image.format}": image.format in ("HEIF", "AVIF"),
+            "turned upright": _orientation(image) not in (0, 1),
+            "colour profile applied": changes_colours(profile, image.mode),
+            "transparency removed": image.has_transparency_data,
+            f"converted from {image.mode}": image.mode in ("LAB", "YCbCr", "RGBX"),
+        }
+        return ", ".join(text for text, applies in done.items() if applies)
 
 
 def is_plain(path: Path) -> bool:
-    """Whether Pillow's bare `open(...).convert("RGB")` gives the same picture as `load_image`."""
-    with _opened(path) as image:
-        upright = image.getexif().get(ExifTags.Base.Orientation, 1) in (0, 1)
-        simple = image.mode in ("1", "L", "P", "RGB", "CMYK") and not image.has_transparency_data
-        return upright and simple and image.format not in ("HEIF", "AVIF")
+    return not rendering(path)
 
 
 def square_pixels(image: Image.Image, size: int) -> np.ndarray:
@@ -49,29 +123,58 @@ def square_pixels(image: Image.Image, size: int) -> np.ndarray:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Image.Image]:
+def opened(path: Path, look: Look = AUTOMATIC) -> Iterator[Image.Image | Raster]:
+    """The file's header. Any fault within the block is an `UnreadableImageError`."""
     try:
+        legacy = look.legacy and _pillow_opens(path)
+        if not legacy and (raster := _raster(path)):
+            yield raster
+            return
         with Image.open(path, formats=FORMATS) as image:
-            yield image
+            yield (None if legacy else deep_raster(path, image)) or image
     except Image.DecompressionBombError as error:
         raise UnreadableImageError(f"larger than {MAX_PIXELS // 10**6} megapixels") from error
     except UnidentifiedImageError as error:
         reason = "not an image, or damaged" if path.stat().st_size else "empty file"
         raise UnreadableImageError(reason) from error
-    except Exception as error:  # Pillow's decoders raise many types on damaged data.
-        raise UnreadableImageError(getattr(error, "strerror", None) or str(error)) from error
+    except Exception as error:  # Decoders raise many types on damaged data.
+        reason = getattr(error, "strerror", None) or str(error) or "damaged"
+        raise UnreadableImageError(reason.splitlines()[0].rstrip(":")) from error
 
 
-def _to_rgb(image: Image.Image) -> Image.Image:
-    if image.mode.startswith(("I", "F")):
-        image = _to_visible_range(image)
-    if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image.convert("RGB")
+def _raster(path: Path) -> Raster | None:
+    """The two libraries are imported only when needed, since that takes half a second."""
+    head = _head(path)
+    if head[128:] == b"DICM":
+        from ncdcore.images.dicom import dicom_raster
+
+        return dicom_raster(path)
+    if head.startswith(TIFF_MARKS):
+        from ncdcore.images.tiff import tiff_raster
+
+        return tiff_raster(path)
+    return None
 
 
-def _to_visible_range(image: Image.Image) -> Image.Image:
-    """Stretch deep grey to 8 bits: files rarely say how many of their bits the sensor used."""
+def _head(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(132)
+
+
+def _orientation(image: Image.Image) -> int:
+    return int(image.getexif().get(ExifTags.Base.Orientation, 1))
+
+
+def _pillow_opens(path: Path) -> bool:
+    """Any other file was skipped by format 1, and so has no legacy look."""
+    try:
+        with Image.open(path, formats=FORMATS):
+            return True
+    except UnidentifiedImageError:
+        return False
+
+
+def _from_zero_to_maximum(image: Image.Image) -> Image.Image:
     values = np.nan_to_num(np.asarray(image, np.float32), posinf=0, neginf=0)
     values = values - min(values.min(), 0)
     return Image.fromarray(np.rint(values * (255 / (values.max() or 1))).astype(np.uint8))

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from ncdcore.errors import UnreadableImageError
-from ncdcore.images.decode import load_image, square_pixels
+from ncdcore.images.decode import square_pixels
 from ncdcore.images.files import ImageFile
 
 
@@ -15,7 +15,7 @@ def read_pixels(files: Sequence[ImageFile], side: int) -> np.ndarray:
 
     def read(file: ImageFile) -> np.ndarray:
         try:
-            return square_pixels(load_image(file.unchanged(), side), side)
+            return square_pixels(file.picture(side), side)
         except UnreadableImageError as error:
             raise file.lost(error) from error
 

@@ -1,12 +1,13 @@
 """Small JPEG copies for grids and the map."""
 
 import io
+from collections.abc import Sequence
 
-from PIL import Image
+from PIL import Image, ImageDraw, ImageOps
 
 from ncdcore.files.cache import BlobCache
-from ncdcore.images.decode import load_image
 from ncdcore.images.files import ImageFile
+from ncdcore.images.keys import cache_keys
 
 THUMBNAIL_SIZE = 224  # Sharp in a grid tile, and no larger than what the model has decoded anyway.
 LARGE_SIZE = 1400  # Fills a laptop's screen.
@@ -25,13 +26,28 @@ def to_jpeg(image: Image.Image, size: int = THUMBNAIL_SIZE) -> bytes:
 
 
 def thumbnail(file: ImageFile) -> bytes:
-    cache = thumbnail_cache()
-    found = cache.read([file.hash])
+    cache, (key,) = thumbnail_cache(), cache_keys([file])
+    found = cache.read([key])
     if not found:
-        found = {file.hash: to_jpeg(load_image(file.unchanged(), THUMBNAIL_SIZE))}
+        found = {key: to_jpeg(file.picture(THUMBNAIL_SIZE))}
         cache.write(found)
-    return found[file.hash]
+    return found[key]
+
+
+def cached_thumbnails(files: Sequence[ImageFile]) -> list[bytes | None]:
+    """For each file, its thumbnail if that needs no decoding."""
+    keys = cache_keys(files)
+    cached = thumbnail_cache().read(keys)
+    return [cached.get(key) for key in keys]
 
 
 def large_view(file: ImageFile) -> bytes:
-    return to_jpeg(load_image(file.unchanged(), LARGE_SIZE), LARGE_SIZE)
+    """A box is shown in its picture, outlined."""
+    whole = file.whole(LARGE_SIZE)
+    if file.box:  # At the size of the screen, so that the line is equally thick on any picture.
+        whole = ImageOps.contain(whole, (LARGE_SIZE, LARGE_SIZE))
+        left, top, right, bottom = file.box.corners(whole.size)
+        for colour, out, width in (("black", 9, 9), ("yellow", 7, 5)):
+            corners = (left - out, top - out, right + out - 1, bottom + out - 1)
+            ImageDraw.Draw(whole).rectangle(corners, outline=colour, width=width)
+    return to_jpeg(whole, LARGE_SIZE)

@@ -11,9 +11,10 @@ from ncdcore.curation.ledger import Ledger
 from ncdcore.errors import CuratorError
 from ncdcore.features.reading import Embedder, embed_images, read_again, read_new
 from ncdcore.images.collection import collect
+from ncdcore.images.survey import under
 from ncdcore.progress import Report
 from ncdcore.store.arrays import load_array, save_array
-from ncdcore.store.catalogue import append_collection, write_collection
+from ncdcore.store.catalogue import append_collection, read_look, write_collection
 from ncdcore.store.settings import Settings
 
 
@@ -103,7 +104,11 @@ def add_images(ledger: Ledger, folder: Path, settings: Settings, report: Report)
     if not (fresh := [image for image in found.images if image.file not in have]):
         raise CuratorError(f"Every image in {folder} is in the project already.")
     precision = saved_precision(ledger.db.folder, settings.backbone)
-    collection, _ = read_new(replace(found, images=fresh), _embedder(settings, precision), report)
+    collection, _ = read_new(
+        under(replace(found, images=fresh), read_look(ledger.db)),
+        _embedder(settings, precision),
+        report,
+    )
     with ledger.db.transaction():
         append_collection(ledger.db, collection)
 

@@ -9,6 +9,7 @@ import platformdirs
 
 from ncdcore.files.atomic import replacing
 from ncdcore.files.names import FolderNames
+from ncdcore.images.look import AUTOMATIC, Look
 from ncdcore.project.project import Project
 from ncdcore.store.database import DATABASE_NAME
 from ncdcore.store.folder import IMPORTED
@@ -40,7 +41,12 @@ def remember_project(folder: Path) -> None:
 
 
 def create_project(
-    name: str, images: str | Path, labels: str | Path | None = None, *, copy: bool = False
+    name: str,
+    images: str | Path,
+    labels: str | Path | None = None,
+    *,
+    copy: bool = False,
+    look: Look = AUTOMATIC,
 ) -> Project:
     """Make a project in the data folder. With `copy`, it holds the images itself."""
     folder, images = _unused_folder(name), Path(images).expanduser()
@@ -50,7 +56,7 @@ def create_project(
             shutil.copytree(images, folder / IMPORTED)
             if labels and labels.is_relative_to(images):
                 labels = folder / IMPORTED / labels.relative_to(images)
-        return Project.create(folder, folder / IMPORTED if copy else images, labels)
+        return Project.create(folder, folder / IMPORTED if copy else images, labels, look=look)
     except Exception:
         shutil.rmtree(folder, ignore_errors=True)  # Its name was unused, so all in it is ours.
         raise

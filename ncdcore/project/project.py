@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any, Self, get_args
 
 import numpy as np
+from PIL import Image
 
 from ncdcore.classifier.classifier import Classifier
 from ncdcore.curation import ordering
@@ -11,11 +12,13 @@ from ncdcore.curation.changes import Changes, flows, moved_images
 from ncdcore.curation.decisions import Kind
 from ncdcore.curation.ledger import Ledger
 from ncdcore.curation.view import Category, View
-from ncdcore.errors import CuratorError
+from ncdcore.errors import CuratorError, UnreadableImageError
 from ncdcore.evaluation.truth import evaluate
 from ncdcore.export.rows import Row, Selection, dataset_rows
 from ncdcore.images.collection import Collection, collect
+from ncdcore.images.look import AUTOMATIC, Look
 from ncdcore.images.scan import Skipped
+from ncdcore.images.survey import Survey, survey, with_look
 from ncdcore.jobs.job import Job, JobKind
 from ncdcore.pipeline import export, relink
 from ncdcore.pipeline.intake import project_features
@@ -30,7 +33,7 @@ from ncdcore.project.maps import Maps
 from ncdcore.project.review import Review
 from ncdcore.project.settings import check_settings, inherit
 from ncdcore.project.sources import Sources
-from ncdcore.store.catalogue import write_collection
+from ncdcore.store.catalogue import read_look, write_collection
 from ncdcore.store.database import DATABASE_NAME, Database
 from ncdcore.store.folder import claim_folder
 from ncdcore.store.runs import Run
@@ -61,10 +64,15 @@ class Project(Editing):
 
     @classmethod
     def create(
-        cls, folder: str | Path, images: str | Path, labels: str | Path | None = None
+        cls,
+        folder: str | Path,
+        images: str | Path,
+        labels: str | Path | None = None,
+        *,
+        look: Look = AUTOMATIC,
     ) -> Self:
         """Make a project. `labels` is a table of path and label, or a folder of class folders."""
-        collection = cls.preview(images, labels)
+        collection = with_look(cls.preview(images, labels), look)
         db = claim_folder(Path(folder).expanduser().resolve())
         with db.transaction():
             write_collection(db, collection)
@@ -77,6 +85,11 @@ class Project(Editing):
         return collect(
             Path(images).expanduser(), None if labels is None else Path(labels).expanduser()
         )
+
+    @staticmethod
+    def preview_look(collection: Collection, look: Look | None = None) -> Survey:
+        """What a look, or else the one that they have, does to a sample of these images."""
+        return survey((with_look(collection, look) if look else collection).images)
 
     def is_current(self) -> bool:
         """False once the folder has been deleted, moved, or filled with another project."""
@@ -183,6 +196,18 @@ class Project(Editing):
             members = view.state.members(view.find(category).id)
             ids = ordering.typical_first(members, self._ledger.embedding(view))
         return dataset_rows(view, self._ledger.collection().images, ids)
+
+    def picture(self, image: int) -> Image.Image:
+        """What the curator and the model see: upright 8-bit RGB, and of a box, its crop."""
+        item = self.sources._item(image)
+        try:
+            return item.picture()
+        except UnreadableImageError as error:
+            raise item.lost(error) from error
+
+    def look(self) -> Look:
+        """How files with deep values, bands or slices are shown."""
+        return read_look(self._ledger.db)
 
     def skipped(self) -> list[Skipped]:
         """The files that could not be read, with the reasons."""

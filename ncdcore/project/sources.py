@@ -28,18 +28,20 @@ class Sources:
 
     def thumbnail(self, image: int, *, large: bool = False) -> bytes:
         """A JPEG that fits a grid's tile or, if `large`, a screen."""
-        images = self.collection().images
-        if not 0 <= image < len(images):
-            raise CuratorError(f"Image ids are whole numbers from 0 to {len(images) - 1}.")
-        file = ImageFile(images[image].file, images[image].hash)
+        file = self._item(image)
         return thumbnails.large_view(file) if large else thumbnails.thumbnail(file)
 
     def cached_thumbnails(self, images: Iterable[int]) -> dict[int, bytes]:
         """Those that need no decoding, by image id."""
-        known = self.collection().images
-        hashes = {image: known[image].hash for image in images}
-        cached = thumbnails.thumbnail_cache().read(hashes.values())
-        return {image: cached[digest] for image, digest in hashes.items() if digest in cached}
+        known, ids = self.collection().images, list(images)
+        cached = thumbnails.cached_thumbnails([known[image].item for image in ids])
+        return {image: jpeg for image, jpeg in zip(ids, cached, strict=True) if jpeg}
+
+    def _item(self, image: int) -> ImageFile:
+        images = self.collection().images
+        if not 0 <= image < len(images):
+            raise CuratorError(f"Image ids are whole numbers from 0 to {len(images) - 1}.")
+        return images[image].item
 
     def copy_in(self, folder: Path) -> Path:
         """Copy a folder of further images into the project, and return the copy, for `add`."""

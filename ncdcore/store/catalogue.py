@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import count, islice
 from pathlib import Path
 
 from ncdcore.images.box import Box
 from ncdcore.images.collection import Collection, SourceImage
+from ncdcore.images.look import Look
 from ncdcore.images.scan import Skipped
+from ncdcore.store.choices import read_choice, write_choice
 from ncdcore.store.database import Database
 
 
@@ -23,6 +25,7 @@ def write_collection(db: Database, collection: Collection) -> None:
     for table in ("images", "roots", "skipped", "warnings", "categories"):
         db.execute(f"DELETE FROM {table}")
     append_collection(db, collection)
+    write_look(db, collection.images[0].look)
     db.execute_many(
         "INSERT INTO categories VALUES (?, ?, 1)", enumerate(sorted(collection.class_sizes), 1)
     )
@@ -51,6 +54,15 @@ def move_images(db: Database, root: Path, paths: Mapping[int, str]) -> None:
     db.execute("INSERT INTO revisions VALUES (NULL)")
 
 
+def write_look(db: Database, look: Look) -> None:
+    write_choice(db, "look", asdict(look))
+    db.execute("INSERT INTO revisions VALUES (NULL)")
+
+
+def read_look(db: Database) -> Look:
+    return Look.of(read_choice(db, "look"))
+
+
 def collection_stamp(db: Database) -> object:
     """Changes when images are added, or found in another place."""
     return db.execute("SELECT max(number) FROM revisions")
@@ -61,10 +73,13 @@ def read_collection(db: Database) -> Collection:
     images = db.execute(
         "SELECT root, path, label, hash, box, fields, batch FROM images ORDER BY id"
     )
+    look = read_look(db)
     return Collection(
         [
-            SourceImage(roots[root], path, label, digest, box and Box(*json.loads(box)), *rest)
-            for root, path, label, digest, box, *rest in images
+            SourceImage(
+                roots[root], path, label, digest, box and Box(*json.loads(box)), fields, batch, look
+            )
+            for root, path, label, digest, box, fields, batch in images
         ],
         [Skipped(*row) for row in db.execute("SELECT path, reason FROM skipped ORDER BY path")],
         [text for (text,) in db.execute("SELECT text FROM warnings ORDER BY rowid")],

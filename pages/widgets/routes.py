@@ -28,7 +28,7 @@ _served: dict[str, Project] = {}
 
 def images_url(project: Project) -> str:
     """Where the project's images are served: append /ID, /ID/large or /ID/about."""
-    key = str(id(project))
+    key = f"{id(project)}-{project.look().digest}"  # The browser keeps what it has fetched.
     _served[key] = project
     return f"{BASE}/images/{key}"
 

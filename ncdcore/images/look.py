@@ -1,0 +1,52 @@
+"""How files that hold more than a screen can show become 8-bit RGB pictures."""
+
+import hashlib
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+from ncdcore.errors import CuratorError
+
+PROJECTIONS = ("auto", "max", "min", "mean", "sharpest", "first")
+STRETCHES = ("image", "collection")
+
+
+@dataclass(frozen=True)
+class Look:
+    """What is left at its default is chosen for each file. Ordinary photos are not affected."""
+
+    bands: tuple[int, ...] = ()  # counted from 1: one for grey, or those for red, green and blue
+    projection: str = "auto"  # of a stack; "auto" is max or min, whichever has more contrast
+    stretch: str = "image"  # or "collection": one range for all, so that brightness compares
+    limits: tuple[tuple[float, float], ...] = ()  # that range, for all shown bands or for each
+    transparency: bool | None = None  # whether a band that is tagged as alpha is one
+    legacy: bool = False  # as format 1 showed them: the first page, from 0 to its maximum
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "bands", tuple(self.bands))
+        object.__setattr__(self, "limits", tuple((float(a), float(b)) for a, b in self.limits))
+        if len(self.bands) > 3 or not all(isinstance(b, int) and b > 0 for b in self.bands):
+            raise CuratorError(f"Give up to three bands, counted from 1, not {list(self.bands)}.")
+        for name, allowed in (("projection", PROJECTIONS), ("stretch", STRETCHES)):
+            if (value := getattr(self, name)) not in allowed:
+                raise CuratorError(f"There is no {name} '{value}'. Choose: {', '.join(allowed)}.")
+        if not all(-math.inf < low <= high < math.inf for low, high in self.limits):
+            raise CuratorError(f"Limits are pairs of a low and a high value, not {self.limits}.")
+        if self.legacy and asdict(self) != {**asdict(Look()), "legacy": True}:
+            raise CuratorError("The legacy look has no choices. Leave out legacy=True.")
+        if self.limits and self.stretch != "collection":
+            raise CuratorError("Limits hold for the whole collection. Add stretch='collection'.")
+
+    @classmethod
+    def of(cls, saved: Mapping[str, Any] | None) -> "Look":
+        """From `asdict`. A project or classifier of format 1 has saved none."""
+        return cls(legacy=True) if saved is None else cls(**saved)
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(repr(asdict(self)).encode()).hexdigest()[:12]
+
+
+AUTOMATIC = Look()
