@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     from ncdcore.export.formats import FORMATS, Format
     from ncdcore.images.archive import TABLE_SUFFIXES
     from ncdcore.images.collection import Collection
+    from ncdcore.images.look import Look
     from ncdcore.images.staging import Staging
+    from ncdcore.images.survey import Survey
     from ncdcore.jobs.job import Job
     from ncdcore.methods.registry import METHODS, Method
     from ncdcore.project.library import create_project, recent_projects, remember_project
@@ -46,6 +48,7 @@ __all__ = [
     "CuratorError",
     "Format",
     "Job",
+    "Look",
     "Method",
     "Outcome",
     "Prediction",
@@ -57,6 +60,7 @@ __all__ = [
     "Seen",
     "Settings",
     "Staging",
+    "Survey",
     "View",
     "check_settings",
     "create_project",
@@ -78,7 +82,9 @@ _MODULES = {
     "export.formats": ("FORMATS", "Format"),
     "images.archive": ("TABLE_SUFFIXES",),
     "images.collection": ("Collection",),
+    "images.look": ("Look",),
     "images.staging": ("Staging",),
+    "images.survey": ("Survey",),
     "jobs.job": ("Job",),
     "methods.registry": ("METHODS", "Method"),
     "project.library": ("create_project", "recent_projects", "remember_project"),

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ncdcore.images.collection import SourceImage
-from ncdcore.images.files import ImageFile
 from ncdcore.images.pixels import read_pixels
 from ncdcore.methods.interface import Problem, Result, Workspace
 from ncdcore.methods.registry import find_method
@@ -34,8 +33,7 @@ class Fitting:
         return find_method(settings.method).fit(self.problem, settings.options, workspace)
 
     def _pixels(self, rows: np.ndarray, side: int) -> np.ndarray:
-        images = [self.images[row] for row in rows]
-        return read_pixels([ImageFile(image.file, image.hash) for image in images], side)
+        return read_pixels([self.images[row].item for row in rows], side)
 
     def _backbone(self) -> "Backbone":
         from ncdcore.features.backbone import load_backbone

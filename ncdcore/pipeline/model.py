@@ -14,6 +14,7 @@ from ncdcore.methods.auto.model import fit_model
 from ncdcore.pipeline.intake import project_features, saved_precision, saved_views
 from ncdcore.pipeline.problem import state_problem
 from ncdcore.progress import silent
+from ncdcore.store.catalogue import read_look
 from ncdcore.store.runs import Run
 
 
@@ -44,4 +45,5 @@ def train_classifier(ledger: Ledger, selection: Selection) -> Classifier:
     first = np.unique(problem.previous, return_index=True)[1]
     classes = [view.label(category) for category in chosen.category[stated.rows[first]].tolist()]
     precision = saved_precision(ledger.db.folder, settings.backbone)
-    return Classifier(classes, settings.backbone, precision, fit_model(problem, encoder))
+    model = fit_model(problem, encoder)
+    return Classifier(classes, settings.backbone, precision, model, read_look(ledger.db))

@@ -9,6 +9,7 @@ import numpy as np
 
 from ncdcore.curation.decisions import UNSORTED, Decision, Kind
 from ncdcore.curation.ledger import Ledger
+from ncdcore.curation.seen import Outcome, Seen
 from ncdcore.curation.state import State
 from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
@@ -42,7 +43,9 @@ def cluster_counts(ledger: Ledger) -> tuple[int, int]:
     return count, max(count, int(_open_part(run_hierarchy(ledger), state).leaves.max()) + 1)
 
 
-def regroup(ledger: Ledger, count: int, decision_id: str | None) -> str:
+def regroup(
+    ledger: Ledger, count: int, decision_id: str | None = None, seen: View | Seen | None = None
+) -> Outcome:
     run, hierarchy = ledger.view().state.run, run_hierarchy(ledger)
 
     def decide(view: View) -> Decision:
@@ -66,7 +69,7 @@ def regroup(ledger: Ledger, count: int, decision_id: str | None) -> str:
         details = {"refit": write_refit(ledger.db.folder, proposal)}
         return Decision(Kind.REFIT, summary, details=details)
 
-    return ledger.edit(decide, decision_id)
+    return ledger.edit(decide, decision_id, seen)
 
 
 def _loose(state: State) -> np.ndarray:
