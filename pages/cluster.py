@@ -1,7 +1,5 @@
 """Cluster: one category's images, to confirm, move, reject, discard or split."""
 
-import streamlit as st
-
 from ncdcore import DISCARDED, UNSORTED, CuratorError
 from pages.widgets.components import categories_data, grid, mount
 from pages.widgets.readiness import ready_project
@@ -14,15 +12,7 @@ EMPTY = {
 
 project, tab = ready_project(), session()
 view = project.view()
-
-in_address = st.query_params.get("category", "")
-if tab.category is None and in_address.removeprefix("-").isdecimal():
-    tab.category = int(in_address)
-shown = None if tab.category is None else view.resolve(tab.category)
-if shown is None or shown not in {*view.categories, *EMPTY}:
-    shown = next(iter(view.categories), DISCARDED)
-if in_address != str(shown):
-    st.query_params["category"] = str(shown)
+shown = tab.category or UNSORTED
 
 split: dict[str, object] | None = None
 if tab.split_groups:

@@ -1,14 +1,16 @@
 """Review: answer the next most useful question with one key."""
 
 from dataclasses import asdict
+from pathlib import Path
 
 import streamlit as st
 from threadpoolctl import ThreadpoolController
 
+from ncdcore import UNSORTED, Project, Question
 from pages.widgets import jobs, naming, spot_checks
 from pages.widgets.components import categories_data, inline_thumbnails, mount
 from pages.widgets.readiness import ready_project
-from pages.widgets.session import session
+from pages.widgets.session import project_key
 
 
 @st.cache_resource(show_spinner=False)
@@ -16,15 +18,21 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-project, tab = ready_project(), session()
-view = project.view()
-
-# A refit never changes the question on screen; only a decision does.
-decisions = project.review.revision()
-if tab.asked_at != decisions:
+# A refit never changes the question on screen; a reload keeps it, and an undo brings it back.
+@st.cache_resource(show_spinner=False, max_entries=200)
+def _question(_project: Project, folder: Path, steps: int, step_id: str) -> Question | None:
     # The products are small, and threads that share one wait for the core that a refit has.
     with _thread_pools().limit(limits=1):
-        tab.question, tab.asked_at = project.review.next_question(), decisions
+        return _project.review.next_question()
+
+
+project = ready_project()
+view = project.view()
+asked_at = (project, project.folder, len(view.steps), view.step_id)
+question = _question(*asked_at)
+if not question or {question.category, question.other} - {UNSORTED, *view.categories}:
+    _question.clear(*asked_at)  # A refit may have raised a doubt, or emptied the cluster.
+    question = _question(*asked_at)
 
 with st.container(horizontal=True, vertical_alignment="center"):
     spot_checks.panel(project, view)
@@ -33,10 +41,11 @@ with st.container(horizontal=True, vertical_alignment="center"):
 with st.container(key="naming"):
     naming.status(project)
 
-shown = [*tab.question.shown, *tab.question.beside] if tab.question else []
+shown = [*question.shown, *question.beside] if question else []
 data = {
-    "question": asdict(tab.question) if tab.question else None,
-    "number": decisions,
+    "question": asdict(question) if question else None,
+    "project": project_key(project.folder),
+    "number": project.review.revision(),
     "thumbnails": inline_thumbnails(project, shown),
 }
 mount("review", categories_data(project, view) | data)

@@ -40,7 +40,7 @@ class Card {
     fillMosaic(this.mosaic, category.label, images, mosaic);
     this.name.show(category);
     this.suggested.hidden = category.named || !names.length;
-    this.suggested.replaceChildren(...names.map((name) => button(name, () => this.name.choose(name), { title: "A suggested name" })));
+    this.suggested.replaceChildren(...names.map((name) => button(name, () => this.name.choose(name), { title: "A suggested name", once: true })));
     this.root.ariaLabel = category.label;
     this.root.classList.toggle("selected", this.tick.checked);
     this.tick.ariaLabel = `Select ${category.label}`;
@@ -99,6 +99,7 @@ class Cards {
 
   drawMergeBar() {
     const { selected } = this;
+    if (!selected.length) this.shownWhenTicked = this.data;
     this.mergeBar.hidden = !selected.length;
     const action = selected.length > 1
       ? button(`Merge ${selected.length} into ${merge(selected).into.label}`, () => this.mergeSelected(), { style: "primary", key: "M" })
@@ -108,7 +109,7 @@ class Cards {
 
   mergeSelected() {
     if (this.selected.length < 2) return;
-    merge(this.selected).send();
+    merge(this.selected).send(this.shownWhenTicked);
     this.clear();
   }
 

@@ -1,12 +1,14 @@
 // Modal dialogs. They open at once, so that the very next key already lands in them.
 
 import { button, counted, dot, h } from "./dom.js";
+import { GLANCE_MS } from "./pace.js";
 
 export function openDialog(root, label, ...children) {
   const dialog = h("dialog", { ariaLabel: label }, ...children);
   dialog.addEventListener("close", () => dialog.remove());
   dialog.addEventListener("keydown", (event) => event.stopPropagation());
-  dialog.addEventListener("mousedown", ({ clientX: x, clientY: y }) => {
+  dialog.addEventListener("mousedown", ({ clientX: x, clientY: y, detail }) => {
+    if (detail > 1) return; // the second half of the double click that opened it
     const box = dialog.getBoundingClientRect();
     if (x < box.left || x > box.right || y < box.top || y > box.bottom) dialog.close();
   });
@@ -20,23 +22,51 @@ export function ask(root, question, detail, yes, onYes) {
     dialog.close();
     onYes();
   };
-  const answers = [button("Cancel", () => dialog.close()), button(yes, agree, { style: "primary", autofocus: true })];
-  const dialog = openDialog(root, question, h("h2", {}, question), h("p.muted", {}, detail), h("footer", {}, ...answers));
+  const agreement = button(yes, agree, { style: "primary", disabled: true });
+  const footer = h("footer", {}, button("Cancel", () => dialog.close()), agreement);
+  const dialog = openDialog(root, question, h("h2", { tabIndex: -1, autofocus: true }, question), h("p.muted", {}, detail), footer);
+  // A doubled Enter must not answer a question that the first one raised.
+  setTimeout(() => Object.assign(agreement, { disabled: false }).focus(), GLANCE_MS);
 }
 
 export function fold(text) {
   return text.normalize("NFC").trim().replace(/\s+/g, " ").toLowerCase();
 }
 
+// Why a name cannot be given to a category, if it cannot. The project has the last word.
+function objection(folded) {
+  if (/^new-\d+$/.test(folded)) return "Names like this are kept for unnamed clusters.";
+  return ["unsorted", "discarded"].includes(folded) && "This name is kept for images that you reject or discard.";
+}
+
+// What a typed text may mean, the first being what Enter takes. Where a name may be new, that is
+// the text itself: "pen" is never taken for "pencil".
+export function meanings(text, categories, creates) {
+  const typed = fold(text);
+  const rank = ({ label }) => (fold(label) === typed ? 0 : fold(label).startsWith(typed) ? 1 : 2);
+  const matches = categories.filter(({ label }) => fold(label).includes(typed)).sort((a, b) => rank(a) - rank(b));
+  const found = matches.map(({ id, label, colour, size }) => ({ value: id, label, name: label, colour, size }));
+  if (!creates || !typed || matches.some((category) => rank(category) === 0)) return found;
+  const refused = objection(typed);
+  return [refused ? { label: refused } : { value: text, label: `+ New category “${text.trim()}”` }, ...found];
+}
+
 // Choose a category by typing. With `creates` the answer may be a new name, and with `nameless` null.
-export function pickCategory(root, title, categories, onPick, { creates, nameless, begun = "" } = {}) {
+// Until something is typed, those `offered` are listed first; with `stepped`, the first is chosen.
+export function pickCategory(root, title, categories, onPick, { creates, nameless, begun = "", offered = [], stepped } = {}) {
   let options = [];
   let active = 0;
   const input = h("input", { ariaLabel: "Category", maxLength: 200, autofocus: true, value: begun });
   input.placeholder = creates ? "Type a category, or a new name" : "Type to search";
   const list = h("div.options", { role: "listbox" });
 
+  const complete = () => {
+    const { name } = options.slice(Math.max(active, 0)).find((option) => option.name) ?? {};
+    if (name) input.value = name;
+    filter();
+  };
   const pick = (option) => {
+    if (option.value === undefined) return;
     dialog.close();
     onPick(option.value);
   };
@@ -47,16 +77,11 @@ export function pickCategory(root, title, categories, onPick, { creates, nameles
   };
   const filter = () => {
     const typed = fold(input.value);
-    const rank = ({ label }) => (fold(label) === typed ? 0 : fold(label).startsWith(typed) ? 1 : 2);
-    const matches = categories.filter(({ label }) => fold(label).includes(typed)).sort((a, b) => rank(a) - rank(b));
-    options = matches.map((c) => ({ value: c.id, parts: [dot(c.colour), h("span", {}, c.label), c.size && h("small", {}, counted(c.size, "image"))] }));
-    if (nameless && !typed) options.push({ value: null, parts: ["+ A new category, to name later"] });
-    if (creates && typed && !matches.some((c) => rank(c) === 0)) {
-      // Enter completes a name that has been begun, but "cat" never lands in "bobcat".
-      const completions = matches.filter((c) => rank(c) === 1).length;
-      options.splice(completions, 0, { value: input.value, parts: [`+ New category “${input.value.trim()}”`] });
-    }
-    list.replaceChildren(...options.map((o) => h("div", { role: "option", onclick: () => pick(o) }, ...o.parts)));
+    options = meanings(input.value, categories, creates);
+    if (!typed) options = [...offered, ...options.filter(({ value }) => !offered.some((offer) => offer.value === value))];
+    if (nameless && !typed) options.push({ value: null, label: "+ A new category, to name later" });
+    const row = (o) => [o.colour && dot(o.colour), h("span", {}, o.label), o.size && h("small", {}, counted(o.size, "image"))];
+    list.replaceChildren(...options.map((o) => h("div", { role: "option", onclick: () => pick(o) }, ...row(o))));
     highlight(typed ? 0 : -1); // A stray Enter must not pick whatever comes first in the alphabet.
   };
 
@@ -65,11 +90,13 @@ export function pickCategory(root, title, categories, onPick, { creates, nameles
     if (event.isComposing) return;
     if (event.key === "ArrowDown") highlight(active + 1);
     else if (event.key === "ArrowUp") highlight(Math.max(active - 1, 0));
+    else if (event.key === "Tab" && input.value) complete();
     else if (event.key !== "Enter") return;
     else if (active >= 0) pick(options[active]);
     event.preventDefault();
   };
-  const dialog = openDialog(root, title, h("h2", {}, title), input, list);
+  const dialog = openDialog(root, title, h("h2", {}, title), input, list, h("small.muted", {}, "Tab completes a name. Enter takes the marked line."));
   input.setSelectionRange(begun.length, begun.length);
   filter();
+  if (stepped) highlight(0);
 }

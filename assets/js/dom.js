@@ -8,9 +8,16 @@ export function h(tag, properties = {}, ...children) {
   return element;
 }
 
-export function button(label, onclick, { key, style = "plain", ...properties } = {}) {
+// With `once`, a double click is one press.
+export function button(label, press, { key, style = "plain", once, ...properties } = {}) {
+  const onclick = once ? (event) => event.detail > 1 || press(event) : press;
   const hint = key && h("kbd", { ariaHidden: "true" }, key);
   return h(`button.${style}`, { type: "button", onclick, ...properties }, label, hint);
+}
+
+// A name that may be broken after its underscores and dots, as it may after spaces.
+export function wrappable(text) {
+  return text.split(/(?<=[_.])/).flatMap((part) => [part, h("wbr")]);
 }
 
 export function dot(colour) {

@@ -14,6 +14,7 @@ const HELP = [
   ["S", "Split off as a new cluster"],
   ["X", "Reject: they do not belong here"],
   ["D, Delete", "Discard from the dataset"],
+  ["R", "Restore what was discarded"],
   ["E, double-click", "Enlarge"],
   ["[ and ]", "Previous and next page"],
   ["P, N, G", "Previous, next, or any category"],
@@ -24,14 +25,17 @@ const HELP = [
 // These outlast a change of category or screen.
 export const preferences = { order: "typical", filter: "all", size: "medium" };
 
+export const DECIDING_KEYS = ["enter", "r", "s", "x", "d", "delete", "backspace"];
+
 export function keyActions(grid) {
   const arrows = { arrowleft: () => -1, arrowright: () => 1, arrowup: () => -grid.columns, arrowdown: () => grid.columns };
   const actions = {
-    enter: () => grid.act("confirm"),
+    enter: () => grid.press(grid.data.home === DISCARDED ? "restore" : "confirm"),
+    r: () => grid.data.home === DISCARDED && grid.press("restore"),
     m: () => grid.move(),
-    s: () => grid.act("move", { to: null }),
-    x: () => grid.act("reject"),
-    d: () => grid.act("discard"),
+    s: () => grid.press("move", { to: null }),
+    x: () => grid.press("reject"),
+    d: () => grid.data.home !== DISCARDED && grid.press("discard"),
     e: () => grid.enlarge(),
     a: () => grid.select(grid.shown),
     "shift+a": () => grid.select(grid.items),
@@ -75,32 +79,36 @@ export class Controls {
     this.page = button("Select page", keys.a, { key: "A" });
     this.all = button("Select all", keys["shift+a"]);
     this.none = button("Clear", keys.escape, { key: "Esc" });
+    const once = true;
     this.actions = {
-      confirm: button("Confirm", keys.enter, { key: "↵", style: "primary", title: "They belong here" }),
-      restore: button("Restore", () => grid.act("restore"), { style: "primary" }),
+      confirm: button("Confirm", keys.enter, { once, key: "↵", style: "primary", title: "They belong here" }),
+      restore: button("Restore", keys.r, { once, key: "R", style: "primary" }),
       move: button("Move…", keys.m, { key: "M" }),
-      splitOff: button("Split off", keys.s, { key: "S", title: "Make them a new cluster" }),
-      reject: button("Reject", keys.x, { key: "X", title: "Not this category. Retraining finds them another." }),
-      discard: button("Discard", keys.d, { key: "D", title: "Leave them out of the dataset. The files stay." }),
+      splitOff: button("Split off", keys.s, { once, key: "S", title: "Make them a new cluster" }),
+      reject: button("Reject", keys.x, { once, key: "X", title: "Not this category. Retraining finds them another." }),
+      discard: button("Discard", keys.d, { once, key: "D", title: "Leave them out of the dataset. The files stay." }),
+      remove: button("Remove from the project", () => grid.press("remove"), { once, title: "They are no longer listed here. The files stay, and Undo brings them back." }),
     };
     this.previous = button("‹", keys["["], { ariaLabel: "Previous page", title: "Previous page ([)" });
     this.next = button("›", keys["]"], { ariaLabel: "Next page", title: "Next page (])" });
     const selecting = h("span.row", {}, this.page, this.all, this.none, this.count);
     this.top = h("div.bar.sticky", {}, selecting, h("span.row", {}, ...Object.values(this.actions)));
     this.order = choice(grid, "order", { typical: "Typical first", doubtful: "Doubtful first" });
+    this.filter = choice(grid, "filter", { all: "All", unconfirmed: "Unconfirmed" });
     const views = h(
       "span.row",
       {},
       this.order,
-      choice(grid, "filter", { all: "All", unconfirmed: "Unconfirmed" }),
+      this.filter,
       choice(grid, "size", { small: "S", medium: "M", large: "L" }),
       button("Keys", keys["?"], { key: "?", style: "plain.help" }),
     );
     this.views = h("div.bar", {}, views, h("span.row", {}, this.range, h("span.joined", {}, this.previous, this.next)));
   }
 
-  draw({ items, shown, first, selection, data: { home, notes } }) {
+  draw({ items, members, filterable, shown, first, selection, data: { home, notes } }) {
     this.order.hidden = Boolean(notes);
+    this.filter.hidden = !filterable;
     const selected = selection.ids.size;
     this.count.textContent = selected ? `${selected.toLocaleString("en")} selected` : "";
     this.none.hidden = !selected;
@@ -108,11 +116,12 @@ export class Controls {
     this.all.hidden = items.length === shown.length;
     this.all.textContent = `Select all ${items.length.toLocaleString("en")}`;
     for (const action of Object.values(this.actions)) action.disabled = !selected && selection.cursor === null;
-    const { confirm, reject, discard, restore } = this.actions;
+    const { confirm, reject, discard, restore, remove } = this.actions;
     confirm.hidden = reject.hidden = home === UNSORTED || home === DISCARDED;
     discard.hidden = home === DISCARDED;
-    restore.hidden = home !== DISCARDED;
+    restore.hidden = remove.hidden = home !== DISCARDED;
     this.range.textContent = items.length ? `${first + 1}–${first + shown.length} of ${items.length.toLocaleString("en")}` : "";
+    if (members.length > items.length) this.range.append(`${items.length ? " · " : ""}${(members.length - items.length).toLocaleString("en")} hidden`);
     this.previous.disabled = !first;
     this.next.disabled = first + shown.length >= items.length;
   }

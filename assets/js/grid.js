@@ -1,12 +1,13 @@
 // A paged grid of images. Selecting, paging and an action's effect never wait for Python.
 
-import { pickCategory } from "./dialogs.js";
-import { arrange, component, counted, dot, h, picture } from "./dom.js";
-import { Controls, keyActions, preferences } from "./grid-controls.js";
+import { ask, pickCategory } from "./dialogs.js";
+import { arrange, component, counted, dot, h, picture, wrappable } from "./dom.js";
+import { Controls, DECIDING_KEYS, keyActions, preferences } from "./grid-controls.js";
 import { DISCARDED, GIVEN, PREDICTED, UNSORTED, anticipateItems, categoryOf, standing } from "./items.js";
 import { onKey } from "./keys.js";
 import { anticipate } from "./naming.js";
 import { after, send } from "./outbox.js";
+import { BOUNCE_MS, Gate } from "./pace.js";
 import { Selection } from "./selection.js";
 import { enlarge } from "./viewer.js";
 
@@ -20,6 +21,7 @@ const ORDERS = {
 class Grid {
   selection = new Selection();
   controls = new Controls(this);
+  gate = new Gate();
   tiles = new Map();
   board = h("div.tiles", { role: "listbox", ariaMultiSelectable: "true", ariaLabel: "Images" });
   empty = h("p.empty");
@@ -27,9 +29,9 @@ class Grid {
 
   constructor() {
     const actions = keyActions(this);
-    onKey(this.root, (key) => {
+    onKey(this.root, (key, _, held) => {
       const mine = key in actions && this.data.ids.length > 0;
-      if (mine) actions[key]();
+      if (mine && !(held && DECIDING_KEYS.includes(key))) actions[key]();
       return mine;
     });
     new ResizeObserver(() => requestAnimationFrame(() => this.draw())).observe(this.root);
@@ -50,15 +52,26 @@ class Grid {
     this.refresh();
   }
 
+  // A list that a button acts on as a whole is shown whole.
+  get filterable() {
+    return !this.data.whole && this.data.home !== DISCARDED;
+  }
+
+  get emptiness() {
+    const { members, data } = this;
+    if (members.length) return `Nothing here is unconfirmed. Choose All to see the ${counted(members.length, "confirmed or given image")}.`;
+    return data.home === null && data.ids.length ? "Every image in this list has been discarded." : data.empty;
+  }
+
   // An image keeps its rank for as long as the list is open, so nothing jumps under the hand.
   refresh() {
     const { home, handled } = this.data;
     const all = anticipateItems(this.data, after(handled));
     if (!this.data.notes) all.sort(ORDERS[preferences.order]);
     for (const { id } of all) if (!this.ranks.has(id)) this.ranks.set(id, this.ranks.size);
-    this.members = all.filter((item) => (home === DISCARDED ? item.discarded : !item.discarded && (home ?? item.category) === item.category));
+    this.members = all.filter((item) => (home === DISCARDED ? item.discarded && !item.removed : !item.discarded && (home ?? item.category) === item.category));
     this.items = this.members
-      .filter((item) => preferences.filter === "all" || item.source === PREDICTED)
+      .filter((item) => !this.filterable || preferences.filter === "all" || item.source === PREDICTED)
       .sort((a, b) => this.ranks.get(a.id) - this.ranks.get(b.id));
     this.selection.keepWithin(this.items);
     this.draw();
@@ -66,7 +79,8 @@ class Grid {
 
   draw() {
     const { width, rows } = SIZES[preferences.size];
-    const { cursor } = this.selection;
+    const { cursor, ids } = this.selection;
+    if (!ids.size) this.shownWhenSelected = this.data;
     this.columns = Math.max(2, Math.floor(this.root.clientWidth / width));
     this.pageSize = this.columns * (this.data.home === null ? rows - 1 : rows);
     const within = Math.max(0, Math.min(cursor ?? this.first, this.items.length - 1));
@@ -78,7 +92,7 @@ class Grid {
     this.controls.draw(this);
     this.controls.top.hidden = this.controls.views.hidden = !this.members.length;
     this.empty.hidden = this.items.length > 0;
-    this.empty.textContent = this.members.length ? "Every image here is confirmed. Choose All to see them." : this.data.empty;
+    this.empty.textContent = this.emptiness;
     for (const { id } of this.items.slice(this.first + this.pageSize, this.first + 2 * this.pageSize)) this.preload(id);
   }
 
@@ -100,10 +114,11 @@ class Grid {
     caption.hidden = this.data.home !== null;
     if (!caption.hidden) {
       const { colour, label } = categoryOf(item, this.data.categories);
-      caption.replaceChildren(dot(colour), this.data.notes?.[item.id] ?? label);
+      caption.replaceChildren(dot(colour), ...wrappable(this.data.notes?.[item.id] ?? label));
     }
     tile.dataset.image = item.id;
-    tile.title = tile.ariaLabel = this.describe(item);
+    tile.ariaLabel = this.describe(item);
+    tile.title = this.data.notes?.[item.id] ?? tile.ariaLabel;
     tile.ariaSelected = this.selection.ids.has(item.id);
     tile.classList.toggle("cursor", index === this.selection.cursor);
     tile.ondblclick = () => this.enlarge(index);
@@ -118,7 +133,7 @@ class Grid {
   }
 
   select(items) {
-    this.selection.add(items);
+    this.selection.sweep(items);
     this.draw();
   }
 
@@ -160,26 +175,54 @@ class Grid {
     if (this.items.length) enlarge(this.root, this.data.images, this.items, start, (item) => this.describe(item));
   }
 
-  move() {
-    const targets = this.selection.targets(this.items);
-    if (!targets.length) return;
-    const categories = anticipate(this.data.categories, after(this.data.handled));
-    pickCategory(this.root, `Move ${counted(targets.length, "image")} to`, categories, (to) => this.act("move", { to }, targets), { creates: true, nameless: true });
+  // The images that an action would apply to, and the screen on which they were chosen.
+  get chosen() {
+    return { items: this.selection.targets(this.items), shown: this.shownWhenSelected };
   }
 
-  act(type, details = {}, targets = this.selection.targets(this.items)) {
+  move() {
+    const { chosen } = this;
+    if (!chosen.items.length) return;
+    const categories = anticipate(this.data.categories, after(this.data.handled));
+    const moveTo = (to) => {
+      this.act("move", { to }, chosen);
+      this.gate.close();
+    };
+    pickCategory(this.root, `Move ${counted(chosen.items.length, "image")} to`, categories, moveTo, { creates: true, nameless: true });
+  }
+
+  // By a key or a button. Pressed twice, it must not reach an image that the first press moved on to.
+  press(type, details) {
+    const bounced = type === this.last?.type && Date.now() - this.last.at < BOUNCE_MS;
+    this.last = { type, at: Date.now() };
+    if (this.selection.ids.size || (this.gate.open && !bounced)) this.act(type, details, this.chosen);
+  }
+
+  act(type, details, { items, shown }) {
     const { selection, data } = this;
     // A key pressed just after "next category" was meant for images that are not on screen yet.
     const leaving = after(data.handled).some((action) => action.type === "open");
     const judges = type === "confirm" || type === "reject";
-    const images = targets.filter(({ category }) => !judges || (Number.isInteger(category) && category !== UNSORTED));
+    const images = items.filter(({ category }) => !judges || (Number.isInteger(category) && category !== UNSORTED));
     if (leaving || !images.length || (judges && data.home === DISCARDED)) return;
-    const seen = judges ? { seen_in: images.map(({ category }) => category) } : {};
-    send(type, { images: images.map(({ id }) => id), ...seen, ...details });
+    // Selecting a whole page does not single out what a person has decided already.
+    const overrides = data.home !== DISCARDED && type !== "confirm";
+    const free = images.filter(({ id, source, category }) => !overrides || source === PREDICTED || category === details?.to || !selection.swept.has(id));
+    const apply = (to) => this.apply(type, to, { ...details, spared: images.length - to.length }, shown);
+    if (free.length) return apply(free);
+    const verb = type[0].toUpperCase() + type.slice(1);
+    ask(this.root, `${verb} ${counted(images.length, "image")}?`, "Each of them is confirmed, or came with its label.", verb, () => apply(images));
+  }
+
+  apply(type, images, details, shown) {
+    const { selection, first } = this;
+    const judged = type === "confirm" || type === "reject" ? { seen_in: images.map(({ category }) => category) } : {};
+    send(type, { images: images.map(({ id }) => id), ...judged, ...details }, shown);
     const byCursor = !selection.ids.size;
     selection.clear();
     this.refresh();
     if (byCursor && this.items[selection.cursor]?.id === images[0].id) this.moveCursor(1, false);
+    if (!byCursor || this.first !== first) this.gate.close();
   }
 }
 

@@ -35,7 +35,7 @@ class Heading {
   update(data) {
     this.data = data;
     this.draw();
-    if (data.split && !after(data.handled).length) this.preview?.show(data.split);
+    if (data.split && !after(data.handled).length) this.preview?.show(data.split, data);
   }
 
   draw() {
@@ -66,8 +66,9 @@ class Heading {
 
   mergeInto() {
     const { id, label } = this.name.category;
+    const { data } = this;
     const others = this.categories.filter((other) => other.id !== id);
-    pickCategory(this.root, `Merge ${label} into`, others, (into) => send("merge", { categories: [id], into }));
+    pickCategory(this.root, `Merge ${label} into`, others, (into) => send("merge", { categories: [id], into }, data));
   }
 
   split() {

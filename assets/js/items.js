@@ -19,6 +19,7 @@ export function anticipateItems(data, waiting) {
       reject: { source: PREDICTED, confidence: 0, category: UNSORTED },
       discard: { discarded: true },
       restore: { discarded: false },
+      remove: { discarded: true, removed: true },
     }[type];
     for (const id of type === "split" ? details.groups.slice(1).flat() : []) if (byId.has(id)) byId.get(id).category = null;
     for (const id of details.images ?? []) if (byId.has(id)) Object.assign(byId.get(id), effect);

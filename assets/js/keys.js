@@ -3,8 +3,8 @@
 const listeners = new Set();
 let reachedByKeyboard = null;
 
-// `handle` gets names such as "m", "shift+a" and "mod+z", then the character
-// typed, and returns true if the key was its own. The latest listener is asked first.
+// `handle` gets names such as "m", "shift+a" and "mod+z", then the character typed and whether
+// the key is being held down, and returns true if the key was its own. The latest listener is asked first.
 export function onKey(root, handle) {
   listeners.add({ root, handle });
 }
@@ -26,7 +26,8 @@ function dispatch(event) {
   if (["enter", " "].includes(key) && event.target === reachedByKeyboard && event.target.matches("a, button, input, summary")) return;
   for (const listener of [...listeners].reverse()) {
     if (!listener.root.isConnected) listeners.delete(listener);
-    else if (listener.handle(key, event.key)) {
+    else if (listener.handle(key, event.key, event.repeat)) {
+      if (!field && event.target === reachedByKeyboard) event.target.blur(); // Enter and Space return to the shortcuts.
       event.preventDefault();
       event.stopPropagation();
       return;

@@ -1,102 +1,166 @@
-// The images of a question, and which of them the curator has marked as wrong.
+// The images of a question, and marking the wrong ones by mouse and by key.
 
 import { pickCategory } from "./dialogs.js";
-import { h, picture } from "./dom.js";
+import { button, counted, h, picture, wrappable } from "./dom.js";
 import { DISCARDED } from "./items.js";
+import { Marks } from "./marks.js";
 import { enlarge } from "./viewer.js";
 
+const IN_VIEW = 0.7; // the share of an image that is enough to judge it by
+const CHIPS_HEIGHT = 100;
 const DISCARD = { id: DISCARDED, label: "Discard it", colour: "none" };
 
 export class Marking {
-  wrong = new Map(); // image -> a category id, a new name, or null for just "not this"
   tiles = new Map();
-  cursor = null;
+  cursor = null; // a position, once the arrow keys have been used
+  pointed = null; // the image that the mouse has been moved to
+  moveAll = button("", () => this.pick(this.marks.unplaced), { hidden: true, title: "Or just type the name" });
 
   constructor(review, question, markable) {
     Object.assign(this, { review, question, markable });
     this.labelled = question.kind === "doubtful" || question.kind === "check";
+    this.marks = new Marks(question, review.data.project, (id) => id === DISCARDED || review.known.has(id));
   }
 
   section(title, ids) {
     const style = this.labelled ? "div.page" : "div.few";
-    return ids.length > 0 && h("section", {}, title && h("strong", {}, title), h(style, {}, ...ids.map((id) => this.tile(id))));
+    return ids.length > 0 && h("section", {}, title && h("strong", {}, title), h(style, { style: `--columns: ${ids.length > 24 ? 9 : 8}` }, ...ids.map((id) => this.tile(id))));
   }
 
   tile(id) {
     const { data } = this.review;
-    const index = this.question.shown.indexOf(id);
-    const image = h("div.tile", { ondblclick: () => this.enlarge(id) }, picture(data.images, id, data.thumbnails[id]), h("span.badge.wrong", {}, "✕"));
-    if (this.markable) image.onclick = () => this.mark(id, this.wrong.has(id) ? undefined : null);
+    const photo = Object.assign(picture(data.images, id, data.thumbnails[id]), { loading: "eager" });
+    const image = h("div.tile", { ondblclick: ({ shiftKey }) => shiftKey || this.enlarge(id) }, photo, h("span.badge.wrong", {}, "✕"));
+    if (this.markable && this.question.shown.includes(id)) image.onclick = (event) => this.click(id, event);
     image.dataset.image = id;
-    const tile = h("figure", { onmousemove: (event) => (event.movementX || event.movementY) && this.dropCursor() }, image);
+    const onmousemove = (event) => (event.movementX || event.movementY) && this.point(id);
+    const tile = h("figure", { onmousemove, onmouseleave: () => this.point(null) }, image);
     if (this.labelled) {
-      const [proposed, ...others] = this.question.choices[index];
-      const chip = (label, value, onclick) => Object.assign(h("button.chip", { type: "button", tabIndex: -1, title: label, onclick }, label), { target: value });
-      const chips = others.map((other) => chip(this.review.find(other).label, other, () => this.mark(id, this.wrong.get(id) === other ? undefined : other)));
-      tile.append(h("figcaption", {}, this.review.find(proposed).label), h("div.chips", {}, ...chips, chip("other…", "other", () => this.pick(id))));
+      const [, ...others] = this.question.choices[this.question.shown.indexOf(id)];
+      const chip = (label, key, target, onclick) => h("button.chip", { type: "button", tabIndex: -1, target, onclick }, h("kbd", {}, key), label);
+      const choose = (other, { shiftKey }) => (shiftKey ? this.markRun(id, other) : this.mark([id], this.marks.wrong.get(id) === other ? undefined : other));
+      const chips = others.map((other, i) => chip(this.label(other), `${i + 1}`, other, (event) => choose(other, event)));
+      tile.append(h("figcaption"), h("div.chips", {}, ...chips, chip("Other…", "M", "other", () => this.pick([id]))));
     }
     this.tiles.set(id, tile);
     return tile;
   }
 
-  mark(id, target) {
-    const [proposed, ...others] = this.question.choices[this.question.shown.indexOf(id)] ?? [];
-    if (target === undefined || target === proposed) this.wrong.delete(id);
-    else this.wrong.set(id, target);
-    const tile = this.tiles.get(id);
-    const chosen = this.wrong.get(id);
-    const unlisted = Boolean(chosen) && !others.includes(chosen);
-    tile.classList.toggle("marked", this.wrong.has(id));
-    for (const chip of tile.querySelectorAll(".chip")) {
-      chip.ariaPressed = chip.target === "other" ? unlisted : chip.target === chosen;
-      if (chip.target === "other") chip.textContent = !unlisted ? "other…" : typeof chosen === "string" ? chosen : (chosen === DISCARDED ? DISCARD : this.review.find(chosen)).label;
-    }
+  label(target) {
+    return typeof target === "string" ? target : (target === DISCARDED ? DISCARD : this.review.find(target)).label;
   }
 
-  pick(id, begun = "") {
+  // Scrolls to the end of a page that has not been in view yet, and says whether it had to.
+  revealRest() {
+    if (!this.markable || this.seenToEnd) return false;
+    this.tiles.get(this.question.shown.at(-1)).scrollIntoView({ block: "end" });
+    return true;
+  }
+
+  watchEnd() {
+    const observer = new IntersectionObserver((entries) => {
+      this.seenToEnd = entries.some(({ intersectionRatio }) => intersectionRatio >= IN_VIEW);
+      if (this.seenToEnd) observer.disconnect();
+    }, { threshold: IN_VIEW });
+    observer.observe(this.tiles.get(this.question.shown.at(-1)).firstChild);
+  }
+
+  click(id, { shiftKey, detail }) {
+    document.activeElement?.blur();
+    if (shiftKey) return this.markRun(id);
+    if (detail === 2) return this.mark([id], this.beforeClick); // A double click only enlarges.
+    this.beforeClick = this.marks.wrong.get(id);
+    this.toggle(id);
+  }
+
+  toggle(id) {
+    this.mark([id], this.marks.wrong.has(id) ? undefined : null);
+  }
+
+  mark(ids, target) {
+    this.marks.set(ids, target);
+    this.draw();
+  }
+
+  markRun(id, target) {
+    this.marks.setRun(id, target);
+    this.draw();
+  }
+
+  draw() {
+    const { wrong, unplaced } = this.marks;
+    this.question.shown.forEach((id, index) => {
+      const tile = this.tiles.get(id);
+      const chosen = wrong.get(id);
+      const unlisted = Boolean(chosen) && !this.question.choices[index]?.includes(chosen);
+      tile.classList.toggle("marked", wrong.has(id));
+      tile.classList.toggle("unplaced", chosen === null);
+      tile.querySelector("figcaption")?.replaceChildren(...wrappable(chosen ? `→ ${this.label(chosen)}` : this.label(this.marks.proposed(id))));
+      for (const chip of tile.querySelectorAll(".chip")) chip.ariaPressed = chip.target === "other" ? unlisted : chip.target === chosen;
+    });
+    this.moveAll.hidden = !this.labelled || !unplaced.length;
+    this.moveAll.textContent = `Move ${unplaced.length} marked to…`;
+  }
+
+  // A name typed at a marked image that has no category yet is for all such.
+  withItsLike(id) {
+    return this.marks.unplaced.includes(id) ? this.marks.unplaced : [id];
+  }
+
+  pick(ids, begun = "") {
     const { root, data } = this.review;
-    const typed = [...new Set(this.wrong.values())].filter((name) => typeof name === "string");
+    const typed = [...new Set(this.marks.wrong.values())].filter((name) => typeof name === "string");
     const categories = [...typed.map((label) => ({ id: label, label, colour: "none" })), ...data.categories, DISCARD];
-    pickCategory(root, "What is it?", categories, (target) => this.mark(id, target), { creates: true, begun });
+    const title = ids.length > 1 ? `What are the ${counted(ids.length, "marked image")}?` : "What is it?";
+    pickCategory(root, title, categories, (target) => this.mark(ids, target), { creates: true, begun });
   }
 
   enlarge(id) {
     const ids = [...this.tiles.keys()];
-    enlarge(this.review.root, this.review.data.images, ids.map((each) => ({ id: each })), ids.indexOf(id), () => "");
+    const label = ({ id: each }) => (this.labelled ? this.label(this.marks.proposed(each)) : "");
+    enlarge(this.review.root, this.review.data.images, ids.map((each) => ({ id: each })), ids.indexOf(id), label);
   }
 
-  // Returns true if the key was one of its own.
-  press(key, letter) {
+  // Returns true if the key was one of its own. `begun` is the key as the start of a name, if it can be.
+  press(key, begun) {
     if (!this.markable) return false;
-    const pointed = this.labelled && this.cursor === null && [...this.tiles].find(([, tile]) => tile.matches(":hover"));
-    if (pointed && letter) {
-      this.pick(pointed[0], letter);
-      return true;
-    }
     const { shown, choices } = this.question;
+    if (this.labelled && this.cursor === null && begun) {
+      const ids = this.pointed === null ? this.marks.unplaced : this.withItsLike(this.pointed);
+      if (ids.length) this.pick(ids, begun);
+      return ids.length > 0;
+    }
     const top = this.tiles.get(shown[0]).offsetTop;
     const columns = shown.filter((id) => this.tiles.get(id).offsetTop === top).length;
     const step = { arrowleft: -1, arrowright: 1, arrowup: -columns, arrowdown: columns }[key];
     const id = shown[this.cursor];
     if (step) this.moveCursor(this.cursor === null ? 0 : Math.max(0, Math.min(this.cursor + step, shown.length - 1)));
     else if (id === undefined) return false;
-    else if (key === " ") this.mark(id, this.wrong.has(id) ? undefined : null);
+    else if (key === " ") this.toggle(id);
+    else if (key === "shift+ ") this.markRun(id);
     else if (key === "e") this.enlarge(id);
-    else if (this.labelled && key === "d") this.mark(id, DISCARDED);
-    else if (this.labelled && key === "m") this.pick(id);
-    else if (this.labelled && /^\d$/.test(key) && choices[this.cursor][key]) this.mark(id, choices[this.cursor][key]);
+    else if (this.labelled && key === "d") this.mark([id], DISCARDED);
+    else if (this.labelled && key === "m") this.pick(this.withItsLike(id));
+    else if (this.labelled && /^\d$/.test(key) && choices[this.cursor][key]) this.mark([id], choices[this.cursor][key]);
     else return false;
     return true;
   }
 
-  dropCursor() {
-    this.tiles.get(this.question.shown[this.cursor])?.classList.remove("cursor");
-    this.cursor = null;
+  point(id, cursor = id === null ? this.cursor : null) {
+    Object.assign(this, { pointed: id, cursor });
+    for (const [each, tile] of this.tiles) {
+      tile.classList.toggle("pointed", each === id);
+      tile.classList.toggle("cursor", each === this.question.shown[cursor]);
+    }
+    // The alternatives open towards the middle of the window.
+    const tile = this.tiles.get(id ?? this.question.shown[cursor]);
+    const box = tile?.getBoundingClientRect();
+    tile?.classList.toggle("right", box.left > innerWidth / 2);
+    tile?.classList.toggle("low", box.bottom > innerHeight - CHIPS_HEIGHT);
   }
 
   moveCursor(index) {
-    this.cursor = index;
-    this.question.shown.forEach((id, i) => this.tiles.get(id).classList.toggle("cursor", i === index));
     this.tiles.get(this.question.shown[index]).scrollIntoView({ block: "nearest" });
+    this.point(null, index);
   }
 }

@@ -21,18 +21,18 @@ export function anticipate(categories, waiting) {
 export function merge(categories) {
   const weight = (c) => (c.origin === "known") * 2 + c.named;
   const [into] = categories.toSorted((a, b) => weight(b) - weight(a) || b.size - a.size);
-  return { into, send: () => send("merge", { categories: categories.map(({ id }) => id), into: into.id }) };
+  return { into, send: (shown) => send("merge", { categories: categories.map(({ id }) => id), into: into.id }, shown) };
 }
 
 export class NameField {
   input = h("input.name", { maxLength: 200, spellcheck: false, autocomplete: "off" });
 
-  // `owner` has the `root` for dialogs, the current `categories`, and `draw()`.
+  // `owner` has the `root` for dialogs, its `data`, the current `categories`, and `draw()`.
   constructor(owner, onEnter = () => this.input.blur()) {
     this.owner = owner;
     this.input.setAttribute("list", NAMES.id);
     this.input.onfocus = () => NAMES.replaceChildren(...owner.categories.filter((c) => c.named).map((c) => new Option(c.label)));
-    this.input.oninput = () => delete this.input.dataset.untouched;
+    this.input.oninput = () => this.touch();
     this.input.onblur = () => document.hasFocus() && this.commit();
     this.input.onkeydown = (event) => {
       if (event.isComposing) return;
@@ -61,15 +61,21 @@ export class NameField {
     this.input.dataset.untouched = true;
   }
 
+  // The name is for the category as it was when the typing began.
+  touch() {
+    if (this.input.dataset.untouched) this.shown = this.owner.data;
+    delete this.input.dataset.untouched;
+  }
+
   choose(name) {
     this.input.value = name;
-    delete this.input.dataset.untouched;
+    this.touch();
     this.commit();
   }
 
   // Returns false if a question had to be asked.
   commit() {
-    const { category, owner } = this;
+    const { category, owner, shown } = this;
     const name = this.input.value.trim();
     const changed = !this.input.dataset.untouched && name && name !== category.label;
     this.reset();
@@ -78,12 +84,12 @@ export class NameField {
     if (twin) {
       const detail = `${twin.label} exists already, with ${counted(twin.size, "image")}. This would add ${category.size}.`;
       ask(owner.root, `Merge ${category.label} into ${twin.label}?`, detail, "Merge", () => {
-        send("merge", { categories: [category.id], into: twin.id });
+        send("merge", { categories: [category.id], into: twin.id }, shown);
         owner.draw();
       });
       return false;
     }
-    send("name", { category: category.id, name });
+    send("name", { category: category.id, name }, shown);
     owner.draw();
     return true;
   }

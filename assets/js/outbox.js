@@ -3,8 +3,12 @@
 // Kept on the window, since a restarted server has this module loaded afresh.
 const box = (window.ncdOutbox ??= { tab: crypto.getRandomValues(new Uint32Array(3)).join("-"), count: 0, actions: [], link: null });
 
-export function send(type, details = {}) {
-  box.actions.push({ id: `${box.tab}-${box.count++}`, type, details });
+// A decision gives `shown`, the data of the screen that it was made on. Its author has seen that,
+// and their own decisions since; the ledger leaves alone whatever else has changed.
+export function send(type, details = {}, shown = null) {
+  const action = { id: `${box.tab}-${box.count++}`, type, details };
+  if (shown) action.seen = { position: shown.position, own: after(shown.handled).filter(({ seen }) => seen).map(({ id }) => id) };
+  box.actions.push(action);
   flush();
 }
 

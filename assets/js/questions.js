@@ -11,26 +11,30 @@ export const PASSES = [
   { key: "/", label: "Not sure", response: "unsure", title: "Do not ask again" },
 ];
 
+// Names for a cluster. Suggestions come last, since they may arrive while the others are on screen.
+export function offeredNames(question, find, suggestions = []) {
+  const alike = question.choices[0].map((id) => ({ label: `Same as ${find(id).label}`, value: id, colour: find(id).colour }));
+  const fresh = suggestions.filter((name) => !question.choices[0].some((id) => find(id).label === name));
+  return [...alike, ...fresh.map((name) => ({ label: name, value: name }))];
+}
+
 // `find` gives a category by its id. A section is a title and the field that holds its images.
-export function wording(question, find, suggestions = []) {
+// Where the answer is `typed`, a letter or a digit begins it.
+export function wording(question, find) {
   const [here, there] = [find(question.category), find(question.other)];
   const sized = ({ label, size }) => `${label} · ${counted(size, "image")}`;
-  const option = (label, name, i) => ({ key: `${i + 1}`, label, response: "name", name });
   switch (question.kind) {
-    case "identify": {
-      const offered = suggestions.map((name) => [name, name]);
-      for (const id of question.choices[0]) if (!suggestions.includes(find(id).label)) offered.push([`Same as ${find(id).label}`, id]);
+    case "identify":
       return {
         title: "What is this cluster?",
-        hint: `Just start typing its name. ${sized(here)}`,
+        hint: `${sized(here)}. Just start typing its name, or choose one below: click it, or press ↓.`,
+        typed: true,
         sections: [["Typical", "shown"], ["Least alike", "beside"]],
         answers: [
           { key: "enter", label: "Name it…", picks: true, style: "primary" },
-          ...offered.map(([label, name], i) => option(label, name, i)),
           { key: "-", label: "More than one thing", response: "mixed" },
         ],
       };
-    }
     case "same":
       return {
         title: "Are these two the same?",
@@ -56,6 +60,19 @@ export function wording(question, find, suggestions = []) {
           { key: "-", label: "A mixture", response: "mixed" },
         ],
       };
+    case "novel":
+      return {
+        title: "Are these something new?",
+        hint: "If so, or if they are of another category, just start typing the name. Click any that is an exception.",
+        typed: true,
+        sections: [[`${counted(question.affected.length, "image")} like these`, "shown"], [`They are now in ${here.label}, which looks like this`, "beside"]],
+        marks: true,
+        answers: [
+          { key: "enter", label: "Name them…", picks: true, style: "primary" },
+          { key: "=", label: `No, they are ${here.label}`, response: "no" },
+          { key: "-", label: "A mixture", response: "mixed" },
+        ],
+      };
     case "grow":
       return {
         title: `Are these ${here.label} too?`,
@@ -66,8 +83,8 @@ export function wording(question, find, suggestions = []) {
       };
     default:
       return {
-        title: question.kind === "check" ? "Spot check: is each label right?" : "Do these doubtful images belong there?",
-        hint: "Under a wrong one, click what it is, or point at it and type the name. Click the image to say just “not this”. Keys: arrows, then 1 2 3, M (other), D (discard) or Space.",
+        title: question.kind === "check" ? "Spot check: is each label right?" : "The least certain: is each label right?",
+        hint: "Point at a wrong one to choose or type what it is. Shift-click another to mark the whole run the same way. Or click several, and type one name for all.",
         sections: [["", "shown"]],
         marks: true,
         answers: [accept],

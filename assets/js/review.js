@@ -1,29 +1,37 @@
-// The Review screen: one question at a time. Keys pressed before it has arrived wait for it.
+// The Review screen: one question at a time. Keys pressed before it can have been seen are dropped.
 
 import { pickCategory } from "./dialogs.js";
 import { button, component, h } from "./dom.js";
 import { onKey } from "./keys.js";
 import { Marking } from "./marking.js";
 import { after, send } from "./outbox.js";
-import { PASSES, wording } from "./questions.js";
+import { Gate } from "./pace.js";
+import { PASSES, offeredNames, wording } from "./questions.js";
 
 const DONE = "There is nothing left to ask. Run a spot check to measure the dataset, or export it.";
 
 class Review {
-  root = h("div.ncd.review");
-  early = [];
+  body = h("div");
+  offers = h("div.row.offers");
+  root = h("div.ncd.review", {}, this.body);
+  gate = new Gate(() => this.showReadiness());
 
   constructor() {
-    onKey(this.root, (key, typed) => {
-      if (!this.waiting) return this.press(key, typed);
-      const ours = key === "mod+z" || /^(shift\+)?(.|enter|arrow\w+)$/.test(key);
-      if (ours) this.early.push([key, typed]);
-      return ours;
+    onKey(this.root, (key, typed, held) => {
+      const answering = /^(shift\+)?(.|enter)$/.test(key);
+      if (answering && held) return true;
+      if (this.ready) return this.press(key, typed);
+      if (answering) this.gate.close(); // The rest of a burst goes too, or half a name would be typed.
+      return answering;
     });
   }
 
-  get waiting() {
+  get sent() {
     return after(this.data.handled).length > 0;
+  }
+
+  get ready() {
+    return this.gate.open && !this.sent;
   }
 
   find(id) {
@@ -31,62 +39,77 @@ class Review {
   }
 
   update(data) {
-    const shows = JSON.stringify([data.images, data.number, data.suggestions[data.question?.category]]);
+    const shows = JSON.stringify([data.project, data.number, data.question]);
     this.data = data;
     if (shows !== this.shows) this.draw();
     this.shows = shows;
-    this.root.classList.toggle("waiting", this.waiting);
-    while (this.early.length && !this.waiting) this.replay(...this.early.shift());
+    this.drawOffers();
+    this.showReadiness();
+  }
+
+  showReadiness() {
+    this.root.classList.toggle("sent", this.sent);
+    this.root.classList.toggle("waiting", !this.ready);
   }
 
   draw() {
-    const { question, categories, suggestions, number } = this.data;
+    const { question, categories, number } = this.data;
     this.known = new Map(categories.map((category) => [category.id, category]));
     Object.assign(this.root.dataset, { kind: question?.kind ?? "none", number });
-    if (!question) return this.root.replaceChildren(h("p.empty", {}, DONE));
-    const { title, hint, sections, marks, answers } = wording(question, (id) => this.find(id), suggestions[question.category]);
+    if (!question) return this.body.replaceChildren(h("p.empty", {}, DONE));
+    const { title, hint, sections, marks, answers, typed } = wording(question, (id) => this.find(id));
     this.answers = question.kind === "check" ? answers : [...answers, ...PASSES];
+    this.takesTyping = typed;
     this.marking = new Marking(this, question, marks);
     const buttons = this.answers.map((answer) => {
       const key = answer.key === "enter" ? "↵" : answer.key.toUpperCase();
-      return button(answer.label, () => this.waiting || this.choose(answer), { key, style: answer.style, title: answer.title ?? "" });
+      return button(answer.label, () => this.ready && this.choose(answer), { key, style: answer.style, title: answer.title ?? "", once: true });
     });
-    this.root.replaceChildren(
-      h("header", {}, h("h1", {}, title), h("div.row.answers", {}, ...buttons), hint && h("p.muted", {}, hint)),
-      h("div.sections", {}, ...sections.map(([heading, field]) => this.marking.section(heading, question[field]))),
+    this.body.replaceChildren(
+      h("header", {}, h("h1", {}, title), h("div.row.answers", {}, this.marking.moveAll, ...buttons), hint && h("p.muted", {}, hint), this.offers),
+      h("div.sections", {}, ...sections.map(([heading, field]) => this.marking.section(heading, question[field])).filter(Boolean)),
     );
+    this.marking.draw();
+    this.marking.watchEnd();
+    this.gate.close([...this.body.querySelectorAll("img")].map((image) => image.decode()));
+  }
+
+  get offered() {
+    const { question, suggestions } = this.data;
+    return question?.kind === "identify" ? offeredNames(question, (id) => this.find(id), suggestions[question.category]) : [];
+  }
+
+  // Suggestions may arrive at any time. Nothing else is drawn again for them, and no offer moves.
+  drawOffers() {
+    const buttons = this.offered.map(({ label, value }) => button(label, () => this.ready && this.choose({ response: "name", name: value }), { once: true }));
+    this.offers.replaceChildren(...buttons);
+    this.offers.hidden = !buttons.length;
   }
 
   press(key, typed) {
     if (!this.data.question) return false;
-    const letter = /^\p{L}$/u.test(typed) && !key.includes("mod+") && typed;
-    if (this.marking.press(key, letter)) return true;
+    const begun = /^[\p{L}\p{N}]$/u.test(typed) && !key.includes("mod+") && typed;
+    if (this.marking.press(key, begun)) return true;
     const answer = this.answers.find((each) => each.key === key);
-    const begins = this.data.question.kind === "identify" && Boolean(letter);
     if (answer) this.choose(answer);
-    else if (begins) this.choose({ picks: true }, typed);
-    return Boolean(answer) || begins;
+    else if (!this.takesTyping) return false;
+    else if (begun) this.choose({ picks: true }, { begun });
+    else if (key === "arrowdown") this.choose({ picks: true }, { stepped: true });
+    else return false;
+    return true;
   }
 
-  replay(key, typed) {
-    const field = this.root.querySelector("dialog[open] input");
-    if (key === "mod+z") send("undo");
-    else if (!field) this.press(key, typed);
-    else if (typed.length > 1) field.dispatchEvent(new KeyboardEvent("keydown", { key: typed }));
-    else {
-      field.value += typed;
-      field.dispatchEvent(new Event("input"));
-    }
-  }
-
-  choose({ response, name = null, picks }, begun = "") {
-    const { question, categories } = this.data;
-    if (picks) {
-      const others = categories.filter(({ id, named }) => named && id !== question.category);
-      return pickCategory(this.root, "What is it?", others, (picked) => this.choose({ response: "name", name: picked }), { creates: true, begun });
-    }
-    send("answer", { question, answer: { response, name, wrong: [...this.marking.wrong] } });
-    this.root.classList.add("waiting");
+  // The answer is to the question on screen now, even if another arrives while a name is typed.
+  choose({ response, name = null, picks }, start = {}) {
+    const { data, marking, offered } = this;
+    const answer = (given) => {
+      send("answer", { question: data.question, answer: { ...given, wrong: [...marking.marks.wrong] } }, data);
+      this.showReadiness();
+    };
+    if (!PASSES.some((pass) => pass.response === response) && !picks && marking.revealRest()) return this.gate.close();
+    if (!picks) return answer({ response, name });
+    const others = data.categories.filter(({ id, named }) => named && id !== data.question.category);
+    pickCategory(this.root, "What is it?", others, (picked) => answer({ response: "name", name: picked }), { creates: true, offered, ...start });
   }
 }
 

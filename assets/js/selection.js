@@ -2,11 +2,13 @@
 
 export class Selection {
   ids = new Set();
+  swept = new Set(); // those that were selected only as part of a page, or of all pages
   anchor = null; // the id from which a range runs
   cursor = null; // a position in the list, once the arrow keys have been used
 
   toggle(id) {
     if (!this.ids.delete(id)) this.ids.add(id);
+    this.swept.delete(id);
     this.anchor = id;
   }
 
@@ -18,11 +20,20 @@ export class Selection {
   }
 
   add(items) {
+    for (const { id } of items) {
+      this.ids.add(id);
+      this.swept.delete(id);
+    }
+  }
+
+  sweep(items) {
+    for (const { id } of items) if (!this.ids.has(id)) this.swept.add(id);
     for (const { id } of items) this.ids.add(id);
   }
 
   clear() {
     this.ids.clear();
+    this.swept.clear();
     this.anchor = null;
   }
 

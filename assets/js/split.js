@@ -34,7 +34,7 @@ export class SplitPreview {
   }
 
   split() {
-    send("split", { category: this.category.id, groups: this.groups });
+    send("split", { category: this.category.id, groups: this.groups }, this.shown);
     this.dialog.close();
   }
 
@@ -45,8 +45,8 @@ export class SplitPreview {
     send("preview", { groups: count });
   }
 
-  show({ groups, error }) {
-    this.groups = groups;
+  show({ groups, error }, shown) {
+    Object.assign(this, { groups, shown });
     this.accept.disabled = !groups;
     if (!groups) return this.body.replaceChildren(h("p.empty", {}, error));
     const rows = groups.map((ids, i) => {

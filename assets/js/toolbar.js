@@ -6,27 +6,30 @@ import { onKey } from "./keys.js";
 import { connect, send } from "./outbox.js";
 
 const SHORTCUTS = { "mod+z": "undo", "mod+shift+z": "redo", "mod+y": "redo" };
+const REFUSAL_STAYS_MS = 3000;
 const announced = new Set();
 
 class Toolbar {
   title = h("strong");
   summary = h("span.muted");
-  undo = button("Undo", () => send("undo"), { key: /Mac/.test(navigator.platform) ? "⌘Z" : "Ctrl Z" });
-  redo = button("Redo", () => send("redo"));
+  last = h("span.muted.last");
+  undo = button("Undo", () => send("undo", {}, this.data), { key: /Mac/.test(navigator.platform) ? "⌘Z" : "Ctrl Z" });
+  redo = button("Redo", () => send("redo", {}, this.data));
   history = button("History", () => this.showHistory());
   toast = h("div.toast", { role: "status", hidden: true, onclick: () => (this.toast.hidden = true) });
-  root = h("div.ncd.toolbar", {}, this.title, this.summary, this.undo, this.redo, this.history, this.toast);
+  root = h("div.ncd.toolbar", {}, this.title, this.summary, this.last, h("span.row", {}, this.undo, this.redo, this.history), this.toast);
 
   constructor() {
     onKey(this.root, (key) => {
-      if (key in SHORTCUTS) send(SHORTCUTS[key]);
+      if (key in SHORTCUTS) send(SHORTCUTS[key], {}, this.data);
       return key in SHORTCUTS;
     });
   }
 
   update(data, { setStateValue }) {
     connect(data, setStateValue);
-    this.steps = data.steps;
+    this.data = data;
+    this.last.title = this.last.textContent = data.undo ? `Undo takes back: ${data.undo}` : "";
     this.title.textContent = data.title;
     const parts = [`${data.confirmed.toLocaleString("en")}/${data.images.toLocaleString("en")} confirmed`];
     if (data.new) parts.unshift(`${data.named}/${data.new} new named`);
@@ -42,10 +45,11 @@ class Toolbar {
   }
 
   showHistory() {
-    const rows = this.steps.toReversed().map((summary, i) => {
+    const { data } = this;
+    const rows = data.steps.toReversed().map((summary, i) => {
       const undo = () => {
         dialog.close();
-        for (let step = 0; step <= i; step++) send("undo");
+        for (let step = 0; step <= i; step++) send("undo", {}, data);
       };
       return h("div", {}, h("span", {}, summary), button(i ? `Undo these ${i + 1}` : "Undo", undo));
     });
@@ -55,10 +59,13 @@ class Toolbar {
   }
 
   announce({ text, error }) {
-    Object.assign(this.toast, { textContent: text, hidden: false });
-    this.toast.classList.toggle("error", error);
+    // The next key's message must not sweep a refusal away before it has been read.
+    if (error) this.refusal = { text, until: Date.now() + REFUSAL_STAYS_MS };
+    const warns = Date.now() < this.refusal?.until;
+    Object.assign(this.toast, { textContent: warns && !error ? `${this.refusal.text}\n${text}` : text, hidden: false });
+    this.toast.classList.toggle("error", warns);
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => (this.toast.hidden = true), error ? 15000 : 3000 + 40 * text.length);
+    this.timer = setTimeout(() => (this.toast.hidden = true), warns ? 15000 : 3000 + 40 * text.length);
   }
 }
 

@@ -135,6 +135,7 @@ class Ledger:
                 steps=history.steps,
                 redoable=history.redoable,
                 position=len(history.entries),
+                step_id=next((step.id for step in history.stack.step()[0]), ""),
             )
         return self._view
 

@@ -1,7 +1,5 @@
 """What a project looks like at one moment: what is shown, and what is exported."""
 
-import colorsys
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from ncdcore.curation.colours import category_colour
 from ncdcore.curation.decisions import DISCARDED, UNSORTED
 from ncdcore.curation.state import State
 from ncdcore.curation.tally import Standing, Tally
@@ -27,15 +26,6 @@ class Category:
     doubtful: int
 
 
-def category_colour(category: int) -> str:
-    """Golden-angle hues at three lightnesses, all visible on light and on dark."""
-    hue = (0.2 + category * 0.381966) % 1
-    # Blue looks darker than yellow at the same lightness, so it is lifted.
-    lightness = (0.5, 0.6, 0.42)[category % 3] + 0.1 * math.cos(math.tau * (hue - 0.7))
-    channels = colorsys.hls_to_rgb(hue, lightness, 0.68)
-    return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)
-
-
 @dataclass(frozen=True)
 class View:
     """The arrays have a row for each image id, and must not be changed. `state` is internal."""
@@ -46,6 +36,7 @@ class View:
     steps: Sequence[str] = ()  # the summaries of what undo would take back, the latest last
     redoable: str | None = None
     position: int = 0  # how many entries the log had
+    step_id: str = ""  # of the latest step in force; an undo brings the earlier one back
 
     @property
     def undoable(self) -> str | None:

@@ -59,7 +59,7 @@ def _decided_otherwise(view: View, question: Question) -> list[int]:
     """The images of a page about which a person has said something that the page does not show."""
     if question.kind in (Ask.DOUBTFUL, Ask.CHECK):
         shown_as = [choices[0] for choices in question.choices]
-    elif question.kind in (Ask.GROUP, Ask.GROW):
+    elif question.kind in (Ask.GROUP, Ask.NOVEL, Ask.GROW):
         shown_as = [question.category] * len(question.shown)
     else:
         return []
@@ -91,13 +91,13 @@ def _effects(
         case Ask.SPLIT, Response.YES:
             members = set(view.state.members(view.find(category).id).tolist())
             yield edits.split(view, category, [[], members & set(question.affected)], create)
-        case Ask.GROUP, Response.YES | Response.NAME:
+        case (Ask.GROUP, Response.YES) | (Ask.GROUP | Ask.NOVEL, Response.NAME):
             odd = dict(answer.wrong)  # These stay where they are.
             right = [image for image in shown if image not in odd]
             moved = edits.move(view, right, answer.name or question.other, create)
             yield moved
             yield from _shift(view, [i for i in question.affected if i not in odd], moved)
-        case Ask.GROUP, Response.NO:
+        case Ask.GROUP | Ask.NOVEL, Response.NO:
             yield from _judge_each(view, shown, [category] * len(shown), answer, create)
         case Ask.GROW, Response.YES:
             yield from _judge_each(view, shown, [category] * len(shown), answer, create)
@@ -109,7 +109,7 @@ def _effects(
             yield from _judge_each(view, shown, seen_in, answer, create)
         case Ask.SAME | Ask.SPLIT | Ask.GROW, Response.NO:
             pass
-        case Ask.IDENTIFY | Ask.GROUP, Response.MIXED:
+        case Ask.IDENTIFY | Ask.GROUP | Ask.NOVEL, Response.MIXED:
             pass
         case _:
             raise CuratorError(f"'{answer.response}' does not answer this question.")

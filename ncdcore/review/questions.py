@@ -13,6 +13,7 @@ class Ask(StrEnum):
     SPLIT = "split"  # Is `category` two things? `affected`, seen as `beside`, would leave.
     DOUBTFUL = "doubtful"  # Does each of `shown` belong in the first of its `choices`?
     GROUP = "group"  # Should `affected`, seen as `shown`, move from `category` to `other`?
+    NOVEL = "novel"  # What is `affected`, seen as `shown`, if not `category`, seen as `beside`?
     GROW = "grow"  # Are `shown`, one page of the ranking `affected`, of `category`?
     CHECK = "check"  # As DOUBTFUL, for a page of a spot check.
 

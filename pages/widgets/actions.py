@@ -5,12 +5,14 @@ slow rerun. An action's id is also its decision's id, so none is made twice.
 """
 
 import uuid
+from functools import partial
 from typing import Any
 
 from pydantic import TypeAdapter
 
-from ncdcore import Answer, CuratorError, Project, Question
+from ncdcore import Answer, Outcome, Project, Question, Seen
 from pages.widgets.session import Session
+from pages.widgets.text import counted
 
 ON_CATEGORIES = ("name", "merge", "split")
 ON_IMAGES = ("move", "confirm", "reject", "discard", "restore", "remove", "not_duplicates")
@@ -24,28 +26,33 @@ def deliver(tab: Session, outbox: dict[str, Any] | None) -> None:
         return
     with tab.lock:
         for action in outbox["actions"]:
-            if action["id"] in tab.handled:
-                continue
-            try:
-                _perform(tab, tab.project, action["id"], action["type"], action["details"])
-            except (CuratorError, OSError) as error:
-                tab.say(str(error), error=True)
-            tab.handled.append(action["id"])
+            if action["id"] not in tab.handled:
+                tab.act(partial(_perform, tab, tab.project, action))
+                tab.handled.append(action["id"])
 
 
-def _perform(
-    tab: Session, project: Project, action_id: str, kind: str, details: dict[str, Any]
-) -> None:
-    if kind in DECISIONS:
-        tab.split_groups = 0
-        tab.say(getattr(project, kind)(**details, decision_id=action_id))
-    elif kind == "answer":
-        question, answer = (
-            _QUESTION.validate_python(details["question"]),
-            _ANSWER.validate_python(details["answer"]),
+def _perform(tab: Session, project: Project, action: dict[str, Any]) -> str:
+    if action["type"] not in (*DECISIONS, "answer"):
+        _navigate(tab, project, action["type"], action["details"])
+        return ""
+    tab.split_groups, details = 0, dict(action["details"])
+    options: dict[str, Any] = {"decision_id": action["id"], "seen": Seen(**action["seen"])}
+    if action["type"] == "answer":
+        question = _QUESTION.validate_python(details["question"])
+        return project.review.answer(
+            question, _ANSWER.validate_python(details["answer"]), **options
         )
-        tab.say(project.review.answer(question, answer, decision_id=action_id))
-    elif kind == "like":
+    spared = details.pop("spared", 0)
+    outcome: Outcome = getattr(project, action["type"])(**details, **options)
+    if not (outcome and spared):
+        return outcome
+    kept = counted(spared, "confirmed or given image")
+    advice = f"{outcome}. Left {kept} alone: to change those, select them by themselves."
+    return Outcome(advice, outcome.left_alone)
+
+
+def _navigate(tab: Session, project: Project, kind: str, details: dict[str, Any]) -> None:
+    if kind == "like":
         tab.like, tab.destination = details["image"], "find"
     elif kind == "open":
         tab.category, tab.split_groups, tab.destination = details["category"], 0, "cluster"

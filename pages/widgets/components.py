@@ -24,6 +24,7 @@ def mount(name: str, data: dict[str, Any], **options: Any) -> None:
 
 def categories_data(project: Project, view: View) -> dict[str, Any]:
     return {
+        "position": view.position,
         "images": images_url(project),
         "suggestions": project.find.suggestions(),
         "categories": [asdict(category) for category in view.categories.values()],
@@ -62,12 +63,14 @@ def grid(
     empty: str,
     home: int | None = None,
     notes: Mapping[int, str] | None = None,
+    whole: bool = False,
 ) -> None:
     """A new `name` resets the page and the selection. `home` is the category shown, if one.
 
     With `notes`, the order means something and is kept, and an image's note is its caption.
+    A list that a button acts on is shown `whole`, with no filter.
     """
-    listing = {"name": name, "empty": empty, "home": home, "notes": notes}
+    listing = {"name": name, "empty": empty, "home": home, "notes": notes, "whole": whole}
     mount(
         "grid", categories_data(project, view) | images_data(view, np.asarray(ids, int)) | listing
     )

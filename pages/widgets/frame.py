@@ -5,10 +5,10 @@ from dataclasses import asdict
 import streamlit as st
 
 from ncdcore import Project
-from pages.widgets import actions, jobs
+from pages.widgets import actions, address, jobs
 from pages.widgets.components import mount
 from pages.widgets.locations import ASSETS
-from pages.widgets.navigation import go, link
+from pages.widgets.navigation import link
 from pages.widgets.session import Session, open_project, project_key, requested_project, session
 from pages.widgets.text import showing_errors
 
@@ -28,11 +28,7 @@ def draw(screen: st.Page) -> None:
     if tab.project is None:
         return
     actions.deliver(tab, st.session_state.get("toolbar", {}).get("outbox"))
-    destination, tab.destination = tab.destination, None
-    if destination and destination != screen.url_path:
-        go(destination)
-    if st.query_params.get("project") != (key := project_key(tab.project.folder)):
-        st.query_params["project"] = key
+    address.follow(tab, tab.project, screen.url_path)
     jobs.announce_endings(tab, tab.project)
     _toolbar(tab, tab.project)
     # Always present, so that what follows keeps its place, and its selection, when a job starts.
@@ -56,6 +52,7 @@ def _toolbar(tab: Session, project: Project) -> None:
     data = {
         "session": tab.id,
         "project": project_key(project.folder),
+        "position": view.position,
         "title": project.folder.name,
         "ready": view.run is not None,
         "images": int(kept.sum()),

@@ -30,8 +30,8 @@ def screens() -> dict[str, st.Page]:
     }
 
 
-def go(screen: str) -> NoReturn:
-    st.switch_page(screens()[screen])
+def go(screen: str, address: dict[str, str] | None = None) -> NoReturn:
+    st.switch_page(screens()[screen], query_params=address)
 
 
 def link(screen: str, label: str) -> None:

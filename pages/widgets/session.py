@@ -11,7 +11,9 @@ from pathlib import Path
 import numpy as np
 import streamlit as st
 
-from ncdcore import CuratorError, Project, Question, recent_projects, remember_project
+from ncdcore import CuratorError, Project, recent_projects, remember_project
+
+MESSAGES_KEPT = 100  # so that a refusal is still there after a burst of keys
 
 
 @dataclass(frozen=True)
@@ -30,8 +32,6 @@ class Session:
     lasso_id: str = ""
     like: int | None = None  # the image that the Find screen is to show the likes of
     destination: str | None = None  # a screen to go to at the next chance
-    question: Question | None = None  # on the Review screen, until the next decision
-    asked_at: object = None
     messages: list[Message] = field(default_factory=list)
     watched_jobs: set[str] = field(default_factory=set)  # seen running; their end is announced
     handled: list[str] = field(default_factory=list)  # ids of the browser's actions, in order
@@ -43,7 +43,7 @@ class Session:
         """An edit that has left something alone is shown as prominently as an error."""
         if text:
             message = Message(str(text), error or bool(getattr(text, "left_alone", None)))
-            self.messages = [*self.messages[-2:], message]
+            self.messages = [*self.messages[-MESSAGES_KEPT:], message]
 
     def act(self, edit: Callable[[], str]) -> None:
         """Make an edit, and say what it did, or why it was refused."""

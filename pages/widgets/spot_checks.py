@@ -1,10 +1,12 @@
 """When to stop: measure the dataset's accuracy."""
 
+from functools import partial
+
 import streamlit as st
 
 from ncdcore import Project, View
 from pages.widgets.session import session
-from pages.widgets.text import counted, say, showing_errors
+from pages.widgets.text import Tone, counted, say
 
 SIZES = {96: "a rough idea", 192: "usually enough", 384: "for a dataset that others will rely on"}
 
@@ -12,38 +14,40 @@ SIZES = {96: "a rough idea", 192: "usually enough", 384: "for a dataset that oth
 def panel(project: Project, view: View) -> None:
     if left := len(project.review.unchecked()):
         say(f"Spot check: {counted(left, 'image')} to go.", "muted")
-        st.button(
-            "Stop the check", on_click=lambda: session().say(project.review.stop_spot_check())
-        )
+        stop = partial(project.review.stop_spot_check, seen=view)
+        st.button("Stop the check", on_click=session().act, args=(stop,))
         return
     if not result(project):
-        doubtful = sum(category.doubtful for category in view.categories.values())
-        say(
-            f"{counted(doubtful, 'doubtful image')} left. When the pages are mostly right, "
-            "a spot check tells you whether you can stop.",
-            "muted",
-        )
+        unconfirmed = int((~view.verified & ~view.discarded).sum())
+        advice = "When the pages are mostly right, a spot check tells you whether you can stop."
+        say(f"{counted(unconfirmed, 'image')} unconfirmed. {advice}", "muted")
     if st.button("Spot check"):
-        _begin(project)
+        _begin(project, view)
 
 
 def result(project: Project) -> bool:
     """Show the latest finished check, if there is one."""
     if accuracy := project.review.accuracy():
-        changed = f" {counted(accuracy.changed_since, 'label')} changed since, which widens it."
-        say(f"{accuracy}.{changed * bool(accuracy.changed_since)}", "success")
+        changed = (
+            f" {counted(accuracy.changed_since, 'label')} changed since, which widens the interval."
+        )
+        tone: Tone = "warning" if accuracy.unnamed else "success"
+        say(f"{accuracy}.{changed * bool(accuracy.changed_since)}", tone)
     return accuracy is not None
 
 
 @st.dialog("Spot check")
-def _begin(project: Project) -> None:
+def _begin(project: Project, view: View) -> None:
+    named = sum(category.size for category in view.categories.values() if category.named)
     say(
-        "You judge a random sample of the images in named categories. That gives the accuracy of "
-        "the whole dataset, with an interval, and exports carry it.",
+        f"You judge a random sample of the {counted(named, 'image')} in named categories. That "
+        "gives the accuracy of their labels, with an interval, and exports carry it.",
         "muted",
     )
+    if unnamed := int((~view.discarded).sum()) - named:
+        others = counted(unnamed, "image")
+        say(f"It will say nothing about the {others} without a named category.", "warning")
     size = st.radio("Images to judge", list(SIZES), 1, captions=list(SIZES.values()))
-    with showing_errors():
-        if st.button("Begin", type="primary"):
-            session().say(project.review.begin_spot_check(size))
-            st.rerun()
+    if st.button("Begin", type="primary"):
+        session().act(partial(project.review.begin_spot_check, size, seen=view))
+        st.rerun()

@@ -46,11 +46,15 @@ def test_fifty_fast_keys_all_land_once_and_in_order(app, project):
 def test_a_name_that_exists_offers_a_merge(app, project):
     name(app, "new-01", "Coat")
     expect(app.locator("dialog")).to_contain_text("Merge new-01 into coat?")
+    expect(button(app, "Merge")).to_be_focused()
     app.keyboard.press("Enter")
     told(app, "Merged new-01 into coat")
     name(app, "coat", "jacket")
     told(app, "Named coat")
     assert "jacket" in [category.label for category in project.categories()]
+    app.get_by_label("Name of new-02", exact=True).focus()
+    offered = app.locator("#ncd-names option").all_text_contents()
+    assert offered == [category.label for category in project.categories() if category.named]
 
 
 def test_splitting_by_selection_and_restoring_discards(app, project):
@@ -66,9 +70,58 @@ def test_splitting_by_selection_and_restoring_discards(app, project):
     go(app, "Clusters")
     open_category(app, "Discarded")
     app.keyboard.press("a")
-    button(app, "Restore").click()
+    app.keyboard.press("r")
     told(app, "Restored 1 image")
     assert second in [row.id for row in project.images("new-01")]
+
+
+def test_a_hasty_hand_overrides_nothing(app, project):
+    app.set_viewport_size({"width": 1280, "height": 720})
+    open_category(app, "new-01")
+    shown = tile_ids(app)
+    button(app, "Typical first").focus()
+    for key in ("Tab", "Enter", "ArrowRight", " "):
+        app.keyboard.press(key)
+    expect(button(app, "Doubtful first")).to_have_attribute("aria-pressed", "true")
+    assert len(selected_ids(app)) == 1
+    app.keyboard.press(" ")
+    button(app, "Confirm").dblclick(delay=100)
+    app.keyboard.type("ad")
+    told(app, f"Discarded {len(shown) - 1} images. Left 1 confirmed or given image alone")
+    assert [row.source for row in project.images("new-01")] == ["confirmed"]
+    app.keyboard.type("ad")
+    expect(app.locator("dialog")).to_contain_text("Discard 1 image?")
+    app.keyboard.press("Escape")
+    button(app, "Unconfirmed").click()
+    expect(app.locator(".empty")).to_contain_text("the 1 confirmed or given image")
+    for part in app.locator(".toolbar > :is(strong, .muted)").all():
+        assert part.evaluate("part => part.scrollWidth <= part.clientWidth")
+
+    app.keyboard.press("n")
+    expect(app.get_by_label("Name of new-02")).to_be_visible()
+    app.go_back()
+    expect(app.get_by_label("Name of new-01")).to_be_visible()
+
+
+def test_a_stale_tab_changes_only_what_it_showed(app, project):
+    project.merge(["new-02"], into="coat")
+    name(app, "new-02", "lamp")
+    told(app, "Nothing was done, as this has changed meanwhile (Merged new-02 into coat)")
+
+    open_category(app, "new-01")
+    first, second, *rest = tile_ids(app)
+    project.discard([first])
+    app.keyboard.type("a\n")
+    told(app, "except 1 that had been changed meanwhile (Discarded 1 image)")
+
+    expect(app.locator(".toolbar")).to_contain_text("Undo takes back: Confirmed")
+    project.name("new-03", "hat")
+    app.keyboard.press("Control+z")
+    told(app, "Undone: Confirmed")
+    view = project.view()
+    assert view.steps == ["Merged new-02 into coat", "Discarded 1 image", "Named new-03 “hat”"]
+    assert view.discarded[first]
+    assert not view.verified[[second, *rest]].any()
 
 
 def test_keys_pressed_while_the_server_is_down_land_when_it_is_back(app, server, project):

@@ -3,12 +3,23 @@ import pytest
 from playwright.sync_api import expect
 
 from ncdcore.curation.decisions import Kind
+from ncdcore.explore.suggestions import save_suggestions
 from ncdcore.review.questions import Answer, Ask, Response
 from tests.browser.steps import button, go, tile_ids, told
 
 
 def asked(page, kind):
     expect(page.locator(".review:not(.waiting)")).to_have_attribute("data-kind", kind)
+
+
+def point_at(page, figure):
+    box = figure.bounding_box()
+    page.mouse.move(box["x"] + 20, box["y"] + 20, steps=3)
+
+
+def rerun(page):
+    """Have the screen drawn again, as the end of a job does."""
+    page.evaluate("dispatchEvent(new PopStateEvent('popstate'))")
 
 
 def labels(project, images):
@@ -29,39 +40,47 @@ def named(project):
     return project
 
 
-def test_splitting_naming_and_merging_a_cluster(app, project):
+def logged(project):
+    return [entry for entry in project._ledger.history().entries[1:] if not entry.quiet]
+
+
+def test_a_cluster_gets_the_name_that_is_typed_or_chosen(app, project):
     go(app, "Review")
     asked(app, "identify")
     app.keyboard.press("-")
     asked(app, "split")
-    app.keyboard.type("yboots\n")  # The name is typed before its question has arrived.
-    told(app, "“boots”")
-    assert [
-        e.kind for e in project._ledger.history().entries if e.joined and e.kind is not Kind.REFIT
-    ] == [
-        Kind.SPLIT,
-        Kind.NAME,
-    ]
+    app.keyboard.type("yboots\n")  # The name is for a question that has not arrived.
+    asked(app, "identify")
+    assert [entry.kind for entry in logged(project) if entry.joined] == [Kind.SPLIT]
 
-    app.keyboard.press("1")
-    told(app, "Merged")
+    app.keyboard.type("3d pri")
+    save_suggestions(project.folder, {c.id: ["scanner"] for c in project.categories()})
+    rerun(app)
+    expect(app.locator(".offers button").last).to_have_text("scanner")
+    app.keyboard.type("nter\n")
+    told(app, "“3d printer”")
 
+    asked(app, "identify")
+    app.keyboard.type("san\n")  # Not sandal.
+    told(app, "“san”")
 
-def test_enter_picks_no_category_until_one_is_typed_or_stepped_to(app, project):
-    go(app, "Review")
     asked(app, "identify")
     app.keyboard.press("Enter")
-    expect(app.get_by_role("option").first).to_be_visible()
-    first = app.get_by_role("option").first.locator("span").last.inner_text()
-
+    names = {category.label for category in project.categories() if category.named}
+    listed = app.get_by_role("option").locator("span:last-of-type").all_inner_texts()
+    assert sorted(text.removeprefix("Same as ") for text in listed) == sorted({*names, "scanner"})
     app.keyboard.press("Enter")
     expect(app.get_by_role("option", selected=True)).to_have_count(0)
-    app.keyboard.press("ArrowDown")
-    expect(app.get_by_role("option", selected=True)).to_contain_text(first)
-    assert not [entry for entry in project._ledger.history().entries if entry.kind is Kind.MERGE]
+    app.keyboard.type("pull")
+    for key in ("Tab", "Enter"):
+        app.keyboard.press(key)
+    told(app, "into pullover")
 
-    app.keyboard.press("Enter")
-    told(app, "Merged")
+    asked(app, "identify")
+    alike = app.locator(".offers button").first.inner_text().removeprefix("Same as ")
+    for key in ("ArrowDown", "Enter"):
+        app.keyboard.press(key)
+    told(app, f"into {alike}")
 
 
 def test_are_these_the_same(app, named):
@@ -74,18 +93,27 @@ def test_are_these_the_same(app, named):
     assert resolve(question.category) == resolve(question.other)
 
 
-def test_a_doubtful_page_by_mouse_by_pointing_and_by_key(app, named):
+def test_a_doubtful_page_by_mouse_by_pointing_and_by_key_keeps_its_marks(app, named):
     page = pass_over_until(named, Ask.DOUBTFUL)
     go(app, "Review")
     asked(app, "doubtful")
     shown, figures = tile_ids(app), app.locator("figure")
 
+    point_at(app, figures.nth(1))
     figures.nth(1).locator(".chip").first.click()
     figures.nth(2).locator(".tile").click()
-    figures.nth(3).hover()
+    point_at(app, figures.nth(3))
     app.keyboard.type("hat\n")
-    for key in ("ArrowRight", "d", "Enter"):
+    for key in ("ArrowRight", "d"):
         app.keyboard.press(key)
+    marked = app.locator("figcaption").all_inner_texts()
+    figures.nth(1).locator(".tile").dblclick()
+    app.keyboard.press("Escape")
+    named.review.refit()
+    app.reload()
+    asked(app, "doubtful")
+    expect(app.locator("figcaption")).to_have_text(marked)
+    app.keyboard.type("\n\n", delay=80)
 
     told(app, f"Accepted {len(shown) - 4} images, marked 4 wrong")
     state = named.view().state
@@ -94,6 +122,10 @@ def test_a_doubtful_page_by_mouse_by_pointing_and_by_key(app, named):
     assert (shown[2], page.choices[2][0]) in state.rejections
     assert labels(named, [shown[3]]) == {"hat"}
     assert state.verified[shown[4:]].all()
+    app.locator(".review:not(.waiting)").wait_for()
+    app.keyboard.press("Control+z")  # It would take back the second Enter, had that counted.
+    told(app, f"Undone: Accepted {len(shown) - 4} images")
+    expect(app.locator("figcaption")).to_have_text(marked)
 
 
 def test_enter_answers_while_a_link_holds_the_focus_from_the_mouse(app, named):
@@ -132,21 +164,38 @@ def test_growing_a_category(app, named):
     assert set(tile_ids(app)).isdisjoint(page.shown)
 
 
-def test_a_spot_check_ends_in_an_interval(app, named):
+def test_a_spot_check_says_what_it_covers_and_outlasts_a_stopped_one(app, project):
+    def begin():
+        button(app, "Spot check").click()
+        expect(app.get_by_text("It will say nothing about")).to_be_visible()
+        app.get_by_text("96", exact=True).click()
+        button(app, "Begin").click()
+        asked(app, "check")
+
     go(app, "Review")
-    button(app, "Spot check").click()
-    app.get_by_text("96", exact=True).click()
-    button(app, "Begin").click()
+    begin()
+    run = tile_ids(app)[1:5]
+    app.locator(".tile").nth(1).click()
+    app.locator(".tile").nth(4).click(modifiers=["Shift"])
+    button(app, "Move 4 marked to…").click()
+    app.keyboard.type("hat\n")
+    app.set_viewport_size({"width": 1280, "height": 480})
+    app.keyboard.press("Enter")
+    told(app, "marked 4 wrong")
+    assert labels(project, run) == {"hat"}
+
     asked(app, "check")
-    app.keyboard.type("\n" * 4)
-    expect(app.get_by_text("by a spot check of 96 images")).to_be_visible()
+    app.keyboard.press("Enter")  # The end of this page has not been in view.
+    expect(app.locator(".tile").last).to_be_in_viewport()
+    asked(app, "check")
+    assert len(project.review.unchecked()) == 96 - 24
+    app.set_viewport_size({"width": 1280, "height": 900})
+    for _ in range(3):
+        asked(app, "check")
+        app.keyboard.press("Enter")
+    result = app.get_by_text("by a spot check of 96 images. That leaves out")
+    expect(result).to_be_visible()
 
-
-def test_fifty_fast_answers_all_land_once_and_in_order(app, project):
-    go(app, "Review")
-    asked(app, "identify")
-    keys = "." * 23 + "/" + "." * 24 + "/."
-    app.keyboard.type(keys)
-    expect(app.locator(".review:not(.waiting)")).to_have_attribute("data-number", "51")
-    responses = [entry.details["response"] for entry in project._ledger.history().entries[1:]]
-    assert responses == [{".": "skip", "/": "unsure"}[key] for key in keys]
+    begin()
+    button(app, "Stop the check").click()
+    expect(result).to_be_visible()

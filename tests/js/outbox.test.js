@@ -172,3 +172,16 @@ test("leaving the page warns only while an action is unacknowledged", async (t) 
   tab.draw({ handled: name });
   assert.equal(warnsOnLeaving(), false);
 });
+
+test("a decision carries its screen's position, and the tab's decisions since", async (t) => {
+  const { outbox } = await connectedTab(t);
+  outbox.send("name", {}, { position: 3, handled: null });
+  const [name] = outbox.after(null);
+  const shown = { position: 4, handled: name.id };
+  for (const type of ["confirm", "open", "undo"])
+    outbox.send(type, {}, type === "open" ? null : shown);
+
+  const [confirm, open, undo] = outbox.after(name.id);
+  assert.deepEqual([confirm.seen, open.seen], [{ position: 4, own: [] }, undefined]);
+  assert.deepEqual(undo.seen, { position: 4, own: [confirm.id] });
+});

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { PASSES, wording } from "../../assets/js/questions.js";
+import { offeredNames, PASSES, wording } from "../../assets/js/questions.js";
 
 const CATEGORIES = {
   1: { label: "new-01", size: 1200 },
@@ -8,9 +8,9 @@ const CATEGORIES = {
   3: { label: "robin", size: 30 },
 };
 
-function worded(kind, suggestions) {
+function worded(kind) {
   const question = { kind, category: 1, other: 2, choices: [[2, 3]], affected: [4, 5, 6] };
-  return wording(question, (id) => CATEGORIES[id], suggestions);
+  return wording(question, (id) => CATEGORIES[id]);
 }
 
 for (const [kind, title, marks] of [
@@ -18,8 +18,9 @@ for (const [kind, title, marks] of [
   ["same", "Are these two the same?", false],
   ["split", "Is new-01 two things?", false],
   ["group", "Should this group move to wren?", true],
+  ["novel", "Are these something new?", true],
   ["grow", "Are these new-01 too?", true],
-  ["doubtful", "Do these doubtful images belong there?", true],
+  ["doubtful", "The least certain: is each label right?", true],
   ["check", "Spot check: is each label right?", true],
 ]) {
   test(`"${title}" has one main answer, and a key of its own for each`, () => {
@@ -31,16 +32,22 @@ for (const [kind, title, marks] of [
   });
 }
 
-test("suggested names are numbered before like categories, and none is offered twice", () => {
-  const offered = worded("identify", ["tit", "wren"]).answers.filter(({ name }) => name);
+test("suggested names follow the like categories, and none is offered twice", () => {
+  const offered = offeredNames({ choices: [[2, 3]] }, (id) => CATEGORIES[id], ["tit", "wren"]);
   assert.deepEqual(
-    offered.map(({ key, label, name }) => [key, label, name]),
+    offered.map(({ label, value }) => [label, value]),
     [
-      ["1", "tit", "tit"],
-      ["2", "wren", "wren"],
-      ["3", "Same as robin", 3],
+      ["Same as wren", 2],
+      ["Same as robin", 3],
+      ["tit", "tit"],
     ],
   );
+});
+
+test("no letter or digit answers a question that is answered by typing a name", () => {
+  for (const { typed, answers } of [worded("identify"), worded("novel")]) {
+    assert.ok(typed && [...answers, ...PASSES].every(({ key }) => !/^\w$/.test(key)));
+  }
 });
 
 test("a question says how many images its answer affects", () => {

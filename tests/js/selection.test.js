@@ -59,3 +59,12 @@ test("the selection and the cursor stay within a list that shrinks", () => {
   selection.keepWithin(ITEMS);
   assert.equal(selection.cursor, null);
 });
+
+test("selecting a page singles out no image that was not picked by hand", () => {
+  const selection = new Selection();
+  selection.toggle(30);
+  selection.sweep(ITEMS);
+  selection.toggle(20);
+  selection.toggle(20);
+  assert.deepEqual([targets(selection).length, [...selection.swept]], [5, [40, 0, 10]]);
+});
