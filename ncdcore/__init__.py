@@ -15,15 +15,17 @@ if TYPE_CHECKING:
     from ncdcore.curation.seen import Outcome, Seen
     from ncdcore.curation.tally import DOUBTFUL_BELOW
     from ncdcore.curation.view import Category, View
-    from ncdcore.errors import CuratorError
+    from ncdcore.errors import CuratorError, UnclearLabelsError
     from ncdcore.export.formats import FORMATS, Format
-    from ncdcore.images.archive import TABLE_SUFFIXES
     from ncdcore.images.collection import Collection
     from ncdcore.images.look import Look
     from ncdcore.images.staging import Staging
     from ncdcore.images.survey import Survey
+    from ncdcore.images.tables.formats import TABLE_SUFFIXES
     from ncdcore.jobs.job import Job
     from ncdcore.methods.registry import METHODS, Method
+    from ncdcore.pipeline.batch import Batch
+    from ncdcore.pipeline.export_plan import ExportPlan
     from ncdcore.project.library import create_project, recent_projects, remember_project
     from ncdcore.project.project import Project
     from ncdcore.project.settings import check_settings
@@ -41,11 +43,13 @@ __all__ = [
     "Accuracy",
     "Answer",
     "Ask",
+    "Batch",
     "Category",
     "Changes",
     "Classifier",
     "Collection",
     "CuratorError",
+    "ExportPlan",
     "Format",
     "Job",
     "Look",
@@ -61,6 +65,7 @@ __all__ = [
     "Settings",
     "Staging",
     "Survey",
+    "UnclearLabelsError",
     "View",
     "check_settings",
     "create_project",
@@ -78,15 +83,17 @@ _MODULES = {
     "curation.seen": ("Outcome", "Seen"),
     "curation.tally": ("DOUBTFUL_BELOW",),
     "curation.view": ("Category", "View"),
-    "errors": ("CuratorError",),
+    "errors": ("CuratorError", "UnclearLabelsError"),
     "export.formats": ("FORMATS", "Format"),
-    "images.archive": ("TABLE_SUFFIXES",),
+    "images.tables.formats": ("TABLE_SUFFIXES",),
     "images.collection": ("Collection",),
     "images.look": ("Look",),
     "images.staging": ("Staging",),
     "images.survey": ("Survey",),
     "jobs.job": ("Job",),
     "methods.registry": ("METHODS", "Method"),
+    "pipeline.batch": ("Batch",),
+    "pipeline.export_plan": ("ExportPlan",),
     "project.library": ("create_project", "recent_projects", "remember_project"),
     "project.project": ("Project",),
     "project.settings": ("check_settings",),

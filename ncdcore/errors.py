@@ -1,5 +1,8 @@
 """Errors whose message is written for the curator."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 
 class CuratorError(Exception):
     """A problem that the curator can fix. The message gives the cause and the remedy."""
@@ -7,3 +10,17 @@ class CuratorError(Exception):
 
 class UnreadableImageError(CuratorError):
     """One file cannot be decoded. The message is the reason shown in the list of skipped files."""
+
+
+class UnclearLabelsError(CuratorError):
+    """The curator must choose among the `columns` of a table, or the `levels` of a folder."""
+
+    def __init__(
+        self,
+        message: str,
+        source: Path = Path(),
+        columns: Sequence[str] = (),
+        levels: Sequence[Sequence[str]] = (),
+    ) -> None:
+        super().__init__(message)
+        self.source, self.columns, self.levels = source, columns, levels

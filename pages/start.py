@@ -3,10 +3,10 @@
 import streamlit as st
 
 from ncdcore import recent_projects, start_demo
-from pages.widgets.intake import intake_report
-from pages.widgets.navigation import go, link
-from pages.widgets.new_project import add_images, new_project
+from pages.widgets.navigation import go
+from pages.widgets.new_project import new_project
 from pages.widgets.paths import path_input
+from pages.widgets.project_card import project_card
 from pages.widgets.session import open_project, session
 from pages.widgets.text import say, showing_errors
 
@@ -24,21 +24,7 @@ with right:
     if project:
         with st.container(border=True):
             st.header("Open now")
-            say(str(project.folder), "muted")
-            intake_report(project.sources.collection(), "Read" if project.runs() else "Found")
-            link("clusters", "Go to its clusters")
-            if project.sources.seem_moved():
-                say(
-                    "Some images are no longer where they were. Your decisions are safe.", "warning"
-                )
-                if moved := path_input(
-                    "Where they are now", "moved", "Paste a path and press Enter"
-                ):
-                    with showing_errors(), st.spinner("Looking for them…"):
-                        say(project.relink(moved), "success")
-            if project.runs():
-                with st.expander("Add a new batch of images"), showing_errors():
-                    add_images(project)
+            project_card(project)
 
     with st.container(border=True), showing_errors():
         st.header("Try the sample")

@@ -1,6 +1,6 @@
 """Train: learn from the decisions with one button, and see what changed."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import streamlit as st
 
@@ -24,7 +24,8 @@ say(
 )
 chosen = None
 with st.expander("Settings"), showing_errors():
-    chosen = settings_form(run.settings, len(view.category))
+    start = replace(run.settings, new_classes=None, device="auto")
+    chosen = settings_form(start, int((~view.discarded).sum()), runs.form_key(project, run, job))
 with heading:
     jobs.button("Retrain", job, chosen, type="primary", icon=":material/refresh:")
 
@@ -33,7 +34,7 @@ with st.container():
     runs.loss_curves(project, run, job)
 
 st.header("What changed" if run.id > 1 else "What was found")
-say(" ".join(run.notes))
+say(project.run_summary())
 if (changes := project.changes()).images:
     left, right = st.columns([1, 2], gap="medium")
     headers = {"source": "From", "target": "To", "images": "Images"}
@@ -41,4 +42,4 @@ if (changes := project.changes()).images:
     with right:
         grid(project, view, changes.images, name=f"moved-{run.id}", empty="")
 
-runs.earlier_runs(project, run)
+runs.earlier_runs(project, view)

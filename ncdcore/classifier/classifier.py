@@ -12,7 +12,7 @@ from ncdcore.errors import CuratorError
 from ncdcore.features.reading import Embedder, read_new
 from ncdcore.files.atomic import replacing
 from ncdcore.files.ownership import MARK, require_free
-from ncdcore.images.collection import collect
+from ncdcore.images.collect import collect
 from ncdcore.images.decode import PREPROCESSING
 from ncdcore.images.look import AUTOMATIC, Look
 from ncdcore.images.scan import Skipped

@@ -43,6 +43,12 @@ Backbone = Annotated[str | None, Option(help="A timm or transformers model, or i
 Device = Annotated[str | None, Option(help="auto, cpu, cuda, cuda:N or mps.")]
 Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Embed on this Ray cluster.")]
 Seed = Annotated[int | None, Option(help="The same seed gives the same result.")]
+Fields = Annotated[
+    Path | None, Option(metavar="TABLE", help="Further columns to keep with the images, or boxes.")
+]
+Overwrite = Annotated[
+    bool, Option("--overwrite", help="Replace an earlier export also if it has been edited.")
+]
 Epochs = Annotated[int | None, Option(help="How long selflabel or auxssl trains.")]
 Set = Annotated[
     list[str] | None, Option("--set", metavar="NAME=VALUE", help="A setting of the method.")
@@ -63,8 +69,14 @@ def discover(
     images: Annotated[Path, Argument(metavar="IMAGES", help="The folder of images.")],
     project: Annotated[Path, Option(metavar="DIR", help="A new folder for the project.")],
     labels: Annotated[
-        Path | None, Option(help="A table of path and label, or a folder of class folders.")
+        Path | None, Option(help="A table, a file of boxes, or a folder of class folders.")
     ] = None,
+    path_column: Annotated[str | None, Option(help="The table's column of paths.")] = None,
+    label_column: Annotated[str | None, Option(help="Its column of labels; '' for none.")] = None,
+    class_level: Annotated[
+        int | None, Option(help="How deep the class folders lie: 1 for the top.")
+    ] = None,
+    fields: Fields = None,
     new_classes: NewClasses = None,
     only_new: Annotated[
         bool, Option("--only-new", help="No unlabelled image is of a known class.")
@@ -87,7 +99,11 @@ def discover(
             new_classes=new_classes, only_new=only_new, options=_options(epochs, set_), **chosen
         )
     )
-    with Project.create(project, images, labels) as made:
+    columns = _given(path=path_column, label=label_column)
+    with Project.create(
+        project, images, labels, columns=columns, fields=fields, class_level=class_level
+    ) as made:
+        print_list(made.sources.collection().notes)
         try:
             with progress_bar() as report:
                 run = made.discover(**asdict(settings), report=report)
@@ -145,6 +161,7 @@ def retrain(
 def add(
     folder: ProjectFolder,
     images: Annotated[Path, Argument(metavar="IMAGES", help="A folder with further images.")],
+    fields: Fields = None,
     device: Device = None,
     ray: Ray = None,
 ) -> None:
@@ -153,7 +170,9 @@ def add(
 
     with Project(folder) as project:
         with progress_bar() as report:
-            run = project.add(images, **_given(device=device, ray=ray), report=report)
+            run = project.add(
+                images, fields=fields, **_given(device=device, ray=ray), report=report
+            )
         print_intake(project)
     stdout.print(*run.notes, sep="\n")
 
@@ -166,7 +185,7 @@ def export(
         str,
         Option(
             help="csv, parquet, folders, huggingface, ultralytics, fiftyone, labelstudio, "
-            "report or model."
+            "coco, yolo, report or model."
         ),
     ] = "csv",
     confirmed_only: Annotated[
@@ -176,8 +195,16 @@ def export(
     named_only: Annotated[bool, Option("--named-only", help="Leave out unnamed clusters.")] = False,
     links: Annotated[bool, Option("--links", help="Link to the images; do not copy them.")] = False,
     val: Annotated[float, Option(help="Hold out this share of each category, such as 0.2.")] = 0,
+    group_by: Annotated[
+        str | None, Option(metavar="FIELD", help="Keep each of its values on one side.")
+    ] = None,
+    originals: Annotated[
+        bool, Option("--originals", help="The files' own bytes, also where you saw a rendering.")
+    ] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write the labelled dataset."""
+    from ncdcore.pipeline.export import outcome
     from ncdcore.project.project import Project
 
     with Project(folder) as project, progress_bar() as report:
@@ -188,10 +215,13 @@ def export(
             min_confidence=min_confidence,
             named_only=named_only,
             links=links,
+            originals=originals,
             val=val,
+            group_by=group_by,
+            overwrite=overwrite,
             report=report,
         )
-    stdout.print(f"Wrote {counted(written, 'image')} to {out}")
+    stdout.print(outcome(written, out))
 
 
 @app.command()
@@ -201,6 +231,7 @@ def predict(
     out: Annotated[Path, Option(metavar="TABLE", help="The CSV file to write.")],
     backbone: Annotated[str | None, Option(help="Where the same model is on this machine.")] = None,
     device: Device = "auto",
+    overwrite: Overwrite = False,
 ) -> None:
     """Label unseen images; "unknown" where none of the categories fits."""
     from ncdcore.classifier.classifier import Classifier
@@ -208,7 +239,7 @@ def predict(
     from ncdcore.project.project import Project
 
     trained = Project(model).classifier() if model.is_dir() else Classifier.load(model)
-    require_replaceable(out)
+    require_replaceable(out, overwrite)
     chosen = check_settings(
         Settings(backbone=backbone or trained.backbone, **_given(device=device))
     )
@@ -216,7 +247,7 @@ def predict(
         done = trained.predict(
             images, backbone=chosen.backbone, device=chosen.device, report=report
         )
-    write_predictions(done, out)
+    write_predictions(done, out, overwrite)
     print_skipped(done.skipped)
     stdout.print(f"Wrote {counted(len(done.rows), 'image')} to {out}; {done.unknown:,} unknown.")
 

@@ -11,19 +11,19 @@ from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
 from ncdcore.evaluation import metrics
 from ncdcore.images.collection import SourceImage
-from ncdcore.images.matching import match_table
+from ncdcore.images.decode import picture_size
+from ncdcore.images.labels import from_file
 
 
 def evaluate(
     view: View, images: Sequence[SourceImage], embedding: np.ndarray, table: Path
 ) -> dict[str, float | None]:
     """Images that came without a label are scored; a discarded or unsorted one counts as wrong."""
-    pool = [i for i, image in enumerate(images) if not image.label]
-    matched = pool and match_table(table, images[pool[0]].root, [images[i].path for i in pool])
-    if not matched or not matched.labels:
+    pool = [i for i, image in enumerate(images) if not image.label and not view.removed[i]]
+    true = _true_labels(table, {i: images[i] for i in pool}) if pool else {}
+    if not true:
         raise CuratorError(f"{table.name} gives no true label for an image that came without one.")
-    ids = np.array(pool)[list(matched.labels)]
-    truth = list(matched.labels.values())
+    ids, truth = np.array(list(true)), list(true.values())
     # The truth calls a known class by its given label, whatever the curator has renamed it to.
     labels = {i: view.label(i) for i in view.categories}
     labels |= {i: view.placeholders[i] for i in view.state.known if labels[i] not in truth}
@@ -35,3 +35,18 @@ def evaluate(
         **asdict(metrics.score(predicted, truth, known)),
         "one_shot": metrics.one_shot_accuracy(embedding[ids].astype(np.float32), truth, known),
     }
+
+
+def _true_labels(table: Path, images: dict[int, SourceImage]) -> dict[int, str]:
+    """A box takes the label of the same box in the table, or else that of its whole picture."""
+    paths = list(dict.fromkeys(image.path for image in images.values()))
+    matched = from_file(table, next(iter(images.values())).root, paths, {})
+    said = {paths[position]: each for position, each in matched.annotations.items()}
+    labels = {}
+    for i, image in images.items():
+        annotations = said.get(image.path, [])
+        size = picture_size(image.file) if any(each.region for each in annotations) else (1, 1)
+        by_box = {each.region and each.region.box(size): each.label for each in annotations}
+        if label := by_box.get(image.box) or by_box.get(None):
+            labels[i] = label
+    return labels

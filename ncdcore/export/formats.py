@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from ncdcore.errors import CuratorError
-from ncdcore.export import fiftyone, folders, huggingface, labelstudio, table
+from ncdcore.export import coco, fiftyone, folders, huggingface, labelstudio, table, yolo
 from ncdcore.export.dataset import Dataset
 from ncdcore.export.tree import write_tree
 from ncdcore.progress import Report
@@ -20,10 +20,18 @@ class Format:
     # None for the two that need more than the dataset, and can be neither split nor linked.
     write: Callable[[Dataset, Path, Report], int] | None = None
     val: float = 0  # the share that is held out unless another is given
+    # Loaders number the folders that they find, so a class on one side only shifts the rest.
+    class_folders: bool = False
+    boxes: bool = False  # whole pictures with their boxes, where the others give crops
 
     @property
     def can_split(self) -> bool:
         return self.write is not None
+
+    @property
+    def needs_labels(self) -> bool:
+        """Tables and the report can hold an image that is in no category."""
+        return self.suffix in ("", ".safetensors")
 
 
 FORMATS = {
@@ -37,6 +45,7 @@ FORMATS = {
         "Folders",
         "A folder of images for each category, for torchvision or CVAT.",
         write=partial(write_tree, folders.fill),
+        class_folders=True,
     ),
     "parquet": Format(
         "Table (Parquet)", "The same columns as the CSV.", ".parquet", table.write_parquet
@@ -51,6 +60,7 @@ FORMATS = {
         "train/ and val/, with the same categories in each.",
         write=partial(write_tree, folders.fill),
         val=0.2,
+        class_folders=True,
     ),
     "fiftyone": Format(
         "FiftyOne", "An image classification dataset.", write=partial(write_tree, fiftyone.fill)
@@ -59,6 +69,19 @@ FORMATS = {
         "Label Studio",
         "Tasks with predictions, and their config.",
         write=partial(write_tree, labelstudio.fill),
+    ),
+    "coco": Format(
+        "COCO (boxes)",
+        "The whole pictures, and their boxes with your categories.",
+        write=partial(write_tree, coco.fill),
+        boxes=True,
+    ),
+    "yolo": Format(
+        "YOLO (boxes)",
+        "The whole pictures, a text file of boxes for each, and data.yaml.",
+        write=partial(write_tree, yolo.fill),
+        val=0.2,
+        boxes=True,
     ),
     "report": Format(
         "Report (HTML)", "One file to share: categories, counts, map and history.", ".html"

@@ -1,6 +1,7 @@
 """Label Studio's format: tasks with predictions, and the labelling config that they refer to."""
 
 import json
+import re
 from xml.etree import ElementTree
 
 from ncdcore.export.tree import Tree
@@ -12,7 +13,7 @@ def fill(tree: Tree) -> None:
     tasks = []
     for row in tree.dataset.rows:
         file = tree.add_image(row, "images", numbered=True)
-        value = {"choices": [row.label]}
+        value = {"choices": [_for_xml(row.label)]}
         result = {"from_name": CHOICES, "to_name": IMAGE, "type": "choices", "value": value}
         prediction = {"model_version": "ncd-curator", "score": row.confidence, "result": [result]}
         data = {IMAGE: f"/data/local-files/?d={file.as_posix()}", "source": row.source}
@@ -26,6 +27,11 @@ def _config(classes: list[str]) -> str:
     ElementTree.SubElement(view, "Image", name=IMAGE, value=f"${IMAGE}")
     choices = ElementTree.SubElement(view, "Choices", name=CHOICES, toName=IMAGE)
     for label in classes:
-        ElementTree.SubElement(choices, "Choice", value=label)
+        ElementTree.SubElement(choices, "Choice", value=_for_xml(label))
     ElementTree.indent(view)
     return ElementTree.tostring(view, "unicode")
+
+
+def _for_xml(label: str) -> str:
+    """XML cannot hold a control character, even escaped, so it is spelled out as \\x07."""
+    return re.sub(r"[\x00-\x1f\ufffe\uffff]", lambda found: ascii(found[0])[1:-1], label)

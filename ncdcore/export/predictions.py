@@ -5,14 +5,15 @@ from pathlib import Path
 
 from ncdcore.classifier.classifier import Prediction, Predictions
 from ncdcore.export.table import csv_bytes
-from ncdcore.files.atomic import replacing
-from ncdcore.files.ownership import require_free
+from ncdcore.files.ownership import replacing_export, require_unedited
+
+HEADER = ",".join(column.name for column in fields(Prediction)).encode()
 
 
-def require_replaceable(out: Path) -> None:
-    require_free(out, begins=",".join(column.name for column in fields(Prediction)).encode())
+def require_replaceable(out: Path, overwrite: bool = False) -> None:
+    require_unedited(out, HEADER, overwrite)
 
 
-def write_predictions(predictions: Predictions, out: Path) -> None:
-    with replacing(out) as file:
+def write_predictions(predictions: Predictions, out: Path, overwrite: bool = False) -> None:
+    with replacing_export(out, HEADER, overwrite) as file:
         file.write(csv_bytes([asdict(row) for row in predictions.rows]))

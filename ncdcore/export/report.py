@@ -10,14 +10,13 @@ from pathlib import Path
 import jinja2
 import numpy as np
 
+from ncdcore.curation.decisions import DISCARDED
 from ncdcore.curation.ordering import mosaic
 from ncdcore.curation.view import View
 from ncdcore.errors import UnreadableImageError
 from ncdcore.export.dataset import Dataset
 from ncdcore.export.rows import Row
-from ncdcore.files.atomic import replacing
-from ncdcore.files.ownership import MARK, require_free
-from ncdcore.images.files import ImageFile
+from ncdcore.files.ownership import MARK, replacing_export
 from ncdcore.images.thumbnails import thumbnail
 from ncdcore.store.runs import Run
 
@@ -36,7 +35,6 @@ class Story:
 
 
 def write(dataset: Dataset, story: Story, out: Path) -> int:
-    require_free(out)
     state, rows = story.view.state, {row.id: row for row in dataset.rows}
     members: dict[int, list[Row]] = defaultdict(list)
     for row in dataset.rows:
@@ -59,16 +57,16 @@ def write(dataset: Dataset, story: Story, out: Path) -> int:
         story=story,
         cards=cards,
         sources=Counter(row.source for row in dataset.rows),
-        discarded=int(state.discarded.sum()),
+        discarded=len(story.view.members(DISCARDED)),
         accuracy=dataset.accuracy,
     )
-    with replacing(out) as file:
+    with replacing_export(out, overwrite=dataset.manner.overwrite) as file:
         file.write(page.encode())
     return len(rows)
 
 
 def _picture(dataset: Dataset, row: Row) -> str:
-    file = ImageFile(Path(row.root, row.path), dataset.hashes[row.id])
+    file = dataset.images[row.id].item
     try:
         return base64.b64encode(thumbnail(file)).decode()
     except UnreadableImageError as error:

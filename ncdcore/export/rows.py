@@ -1,13 +1,14 @@
 """The labelled dataset, one row an image, as every format receives it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ncdcore.curation.state import Source
 from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
+from ncdcore.images.box import Box
 from ncdcore.images.collection import SourceImage
 
 
@@ -20,6 +21,8 @@ class Row:
     origin: str  # known, new, or empty
     source: str  # given, confirmed or predicted
     confidence: float
+    box: Box | None = None
+    fields: dict[str, str] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,8 @@ def dataset_rows(view: View, images: Sequence[SourceImage], ids: np.ndarray) -> 
                 origin=category.origin if category else "",
                 source=Source(view.state.source[i]).name.lower(),
                 confidence=round(float(view.state.confidence[i]), 4),
+                box=images[i].box,
+                fields=images[i].fields,
             )
         )
     return rows

@@ -2,10 +2,12 @@
 
 import json
 import shutil
-from collections import defaultdict
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from ncdcore.errors import CuratorError, UnreadableImageError
 from ncdcore.export.dataset import Dataset
@@ -13,15 +15,15 @@ from ncdcore.export.rows import Row
 from ncdcore.export.table import Record, csv_bytes, record
 from ncdcore.files.atomic import draft_path
 from ncdcore.files.names import FolderNames
-from ncdcore.files.ownership import MARK
-from ncdcore.files.text import guard_cell
-from ncdcore.images.decode import is_plain, load_image
+from ncdcore.files.ownership import MARK, edited, file_digest
+from ncdcore.files.text import counted, guard_cell
 from ncdcore.images.files import ImageFile
+from ncdcore.images.headers import ends_properly
 from ncdcore.progress import Progress, Report
 
 MANIFEST, ABOUT = "manifest.csv", "export.json"
 LOADABLE = frozenset({".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"})
-PHOTOS = frozenset({".jpg", ".jpeg", ".heic", ".heif", ".avif"})
+PHOTOS = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".heic", ".heif", ".avif"})
 # Left by looking at the folder, or by training on it.
 LEFTOVERS = frozenset({".DS_Store", "Thumbs.db", "train.cache", "val.cache"})
 
@@ -33,66 +35,102 @@ class Tree:
         self.folder, self.dataset, self._report = folder, dataset, report
         self.classes = sorted({row.label for row in dataset.rows})
         self.manifest: list[Record] = []
-        self.files = [MANIFEST, ABOUT]
-        self.left_out: list[str] = []  # classes that the format cannot hold
+        self.files = [ABOUT]
+        self.digests: dict[str, str] = {}  # of the files that someone might edit
+        self._rendered: Counter[str] = Counter()
+        self._unlinked = 0
         self._names: dict[str, FolderNames] = defaultdict(FolderNames)
+        self._whole = lru_cache(1)(ImageFile.whole)  # The boxes of a file come one after another.
 
     def class_folders(self) -> dict[str, str]:
         names = FolderNames(MANIFEST, ABOUT)
         return {label: names.claim(label) for label in self.classes}
 
+    def rows_by_file(self) -> list[list[Row]]:
+        files = defaultdict(list)
+        for row in self.dataset.rows:
+            files[row.root, row.path].append(row)
+        return list(files.values())
+
     def add_image(self, row: Row, subfolder: str, numbered: bool = False) -> Path:
         """Put an image in a subfolder, under its own name or its id. Returns the relative path."""
-        source = ImageFile(Path(row.root, row.path), self.dataset.hashes[row.id])
-        stem = f"{row.id:07}" if numbered else source.path.stem
+        item = self.dataset.images[row.id].item
+        return self._add(item, [row], subfolder, f"{row.id:07}" if numbered else item.path.stem)
+
+    def add_picture(self, rows: Sequence[Row], subfolder: str) -> Path:
+        """The whole picture that these boxes are in, under a stem that no other has."""
+        item = replace(self.dataset.images[rows[0].id].item, box=None)
+        return self._add(item, rows, subfolder, self._names[""].claim(item.path.stem))
+
+    def add_text(self, file: str, text: str) -> None:
+        (self.folder / file).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / file).write_bytes(text.encode())
+        self.files.append(file)
+        self.digests[file] = file_digest(self.folder / file)
+
+    def notes(self) -> Iterator[str]:
+        for how, count in self._rendered.most_common():
+            yield f"{counted(count, 'image')} written as you saw them, not as the files are: {how}."
+        if any("cropped" not in how for how in self._rendered):
+            yield "For the files' own bytes, export the originals (--originals)."
+        if self._unlinked:
+            yield (
+                f"{counted(self._unlinked, 'JPEG')} copied, not linked: they have no end marker, "
+                "and Ultralytics would rewrite the originals through a link."
+            )
+
+    def _add(self, item: ImageFile, rows: Sequence[Row], subfolder: str, stem: str) -> Path:
         (self.folder / subfolder).mkdir(parents=True, exist_ok=True)
         try:
-            file = self._place(source.unchanged(), subfolder, stem)
+            file, how = self._place(item, subfolder, stem)
         except UnreadableImageError as error:
-            raise source.lost(error) from error
+            raise item.lost(error) from error
         # With ./ in front, a path that looks like a formula needs no guard, and stays a path.
         cell = file if guard_cell(file) == file else f"./{file}"
-        self.manifest.append({"file": cell, **record(self.dataset, row)})
+        self.manifest += [{"file": cell, **record(self.dataset, r, rendered=how)} for r in rows]
         self.files.append(file)
         self._report(Progress("Writing the images", len(self.manifest), len(self.dataset.rows)))
         return Path(file)
 
-    def add_text(self, file: str, text: str) -> None:
-        (self.folder / file).write_text(text, encoding="utf-8")
-        self.files.append(file)
-
-    def _place(self, source: Path, subfolder: str, stem: str) -> str:
+    def _place(self, item: ImageFile, subfolder: str, stem: str) -> tuple[str, str]:
         """Keep the bytes if a plain loader sees what the curator saw; else write what they saw."""
-        suffix = source.suffix.lower()
-        plain = suffix in LOADABLE and is_plain(source)
-        suffix = source.suffix if plain else ".jpg" if suffix in PHOTOS else ".png"
+        whole, how, suffix = replace(item, box=None), "", item.path.suffix
+        if item.box or not self.dataset.manner.originals:
+            how = item.rendering() or ("" if suffix.lower() in LOADABLE else "converted")
+        if how:
+            suffix = ".jpg" if suffix.lower() in PHOTOS else ".png"
+            how += ", saved as JPEG" if suffix == ".jpg" else ", saved as PNG"
+            self._rendered[how] += 1
         file = f"{subfolder}/{self._names[subfolder].claim(stem, suffix)}"
-        if not plain:
-            load_image(source).save(self.folder / file, quality=95)
-        elif self.dataset.links:
-            (self.folder / file).symlink_to(source)
+        if how:
+            picture = item.cropped(self._whole(whole))
+            picture.save(self.folder / file, quality=95, subsampling=0, icc_profile=None)
+        elif self.dataset.manner.links and _is_safe_to_link(item.unchanged()):
+            (self.folder / file).symlink_to(item.path)
         else:
-            shutil.copyfile(source, self.folder / file)
-        return file
+            self._unlinked += self.dataset.manner.links
+            shutil.copyfile(item.unchanged(), self.folder / file)
+        return file, how
 
 
 def write_tree(fill: Callable[[Tree], None], dataset: Dataset, out: Path, report: Report) -> int:
-    dataset = replace(dataset, rows=[row for row in dataset.rows if row.label])
-    if not dataset.rows:
-        raise CuratorError("None of these images is in a category. Retrain to sort them.")
     if out.exists() and not _is_export(out):
         raise CuratorError(
             f"{out} holds files that are not from an earlier export. Choose a new or empty folder."
         )
+    if was_edited(out) and not dataset.manner.overwrite:
+        raise edited(out)
     tree, earlier = Tree(draft_path(out), dataset, report), draft_path(out)
     try:
         fill(tree)
-        (tree.folder / MANIFEST).write_bytes(csv_bytes(tree.manifest))
+        tree.add_text(MANIFEST, csv_bytes(tree.manifest).decode())
         about = {
             MARK: True,
             "spot_check": dataset.accuracy and asdict(dataset.accuracy),
-            "classes_left_out": tree.left_out,
+            "notes": [*dataset.notes, *tree.notes()],
+            "classes_left_out": dataset.classes_left_out,
             "files": tree.files,
+            "sha256": tree.digests,
         }
         (tree.folder / ABOUT).write_text(json.dumps(about, indent=1))
         if out.exists():
@@ -104,11 +142,33 @@ def write_tree(fill: Callable[[Tree], None], dataset: Dataset, out: Path, report
     return len(tree.manifest)
 
 
+def saved_notes(folder: Path) -> list[str]:
+    return list(_about(folder).get("notes", []))
+
+
+def was_edited(folder: Path) -> bool:
+    """Whether files of an export have been deleted from it, or its tables changed."""
+    about = _about(folder)
+    if not all((folder / f).is_symlink() or (folder / f).exists() for f in about.get("files", [])):
+        return True
+    return any(file_digest(folder / f) != digest for f, digest in about.get("sha256", {}).items())
+
+
+def _is_safe_to_link(file: Path) -> bool:
+    with file.open("rb") as content:
+        return content.read(2) != b"\xff\xd8" or ends_properly(file, "JPEG")
+
+
 def _is_export(folder: Path) -> bool:
     """Whether the folder is empty, or holds only what an export listed."""
     files = {path for path in folder.rglob("*") if not path.is_dir() and path.name not in LEFTOVERS}
+    return folder.is_dir() and files <= {folder / file for file in _about(folder).get("files", [])}
+
+
+def _about(folder: Path) -> dict[str, Any]:
+    """Empty for a folder that is no export."""
     try:
         about = json.loads((folder / ABOUT).read_bytes())
-        return about[MARK] and files <= {folder / file for file in about["files"]}
+        return dict(about) if about[MARK] else {}
     except (OSError, ValueError, KeyError, TypeError):
-        return folder.is_dir() and not files
+        return {}

@@ -7,29 +7,41 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from ncdcore.errors import CuratorError
-from ncdcore.images.scan import SUFFIXES, is_clutter
+from ncdcore.images.decode import SUFFIXES
+from ncdcore.images.left_out import kind_of
+from ncdcore.images.scan import is_clutter
+from ncdcore.images.tables.formats import TABLE_SUFFIXES
 
-TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".xlsx"})
 MAX_ENTRIES = 2_000_000
 
 
 def unpack(archive: Path | IO[bytes], folder: Path) -> None:
     try:
         with zipfile.ZipFile(archive) as opened:
-            members = [member for member in opened.infolist() if _is_wanted(member)]
-            _check_room(members, folder)
+            listed = [member for member in opened.infolist() if _is_listed(member)]
+            _check_room(listed, folder)
             # ZipFile drops drive letters, '..' and leading slashes, and writes links as files.
-            opened.extractall(folder, members)
+            opened.extractall(folder, [member for member in listed if _is_wanted(member)])
+            for member in listed:
+                if not _is_wanted(member):  # An empty file stands for it, so that it is counted.
+                    path = folder / member.filename.replace(":", "_").lstrip("/")
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    path.touch()
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise CuratorError(
             f"The zip archive cannot be read ({error}). Unpack it yourself and choose the folder."
         ) from error
 
 
+def _is_listed(member: zipfile.ZipInfo) -> bool:
+    clutter = any(map(is_clutter, PurePosixPath(member.filename).parts))  # '..' is among it.
+    return not (clutter or member.is_dir()) and bool(_is_wanted(member) or kind_of(member.filename))
+
+
 def _is_wanted(member: zipfile.ZipInfo) -> bool:
-    path = PurePosixPath(member.filename)
-    useful = path.suffix.lower() in SUFFIXES | TABLE_SUFFIXES
-    return useful and not any(is_clutter(step) for step in path.parts)
+    """DICOM files may have no suffix, or a number for one."""
+    suffix = PurePosixPath(member.filename).suffix.lower()
+    return suffix in SUFFIXES | TABLE_SUFFIXES | {".names"} or not suffix.strip(".0123456789")
 
 
 def _check_room(members: list[zipfile.ZipInfo], folder: Path) -> None:
@@ -39,7 +51,8 @@ def _check_room(members: list[zipfile.ZipInfo], folder: Path) -> None:
             "Unpack it yourself and choose the folder."
         )
     folder.mkdir(parents=True, exist_ok=True)
-    needed, free = sum(member.file_size for member in members), shutil.disk_usage(folder).free
+    needed = sum(member.file_size for member in members if _is_wanted(member))
+    free = shutil.disk_usage(folder).free
     if needed > free:
         raise CuratorError(
             f"The zip archive unpacks to {needed / 1e9:.1f} GB, and {free / 1e9:.1f} GB are free. "

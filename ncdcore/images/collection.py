@@ -1,17 +1,17 @@
 """The images and labels that a curator brings, before any of them is decoded."""
 
+import json
 from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
-from ncdcore.errors import CuratorError, UnreadableImageError
-from ncdcore.files.text import clean_name, counted
+from ncdcore.errors import CuratorError
 from ncdcore.images.box import Box
-from ncdcore.images.decode import load_image
 from ncdcore.images.files import ImageFile
 from ncdcore.images.look import AUTOMATIC, Look
-from ncdcore.images.matching import match_table
-from ncdcore.images.scan import Skipped, scan
+from ncdcore.images.scan import Skipped
 
 
 @dataclass(frozen=True)
@@ -33,74 +33,59 @@ class SourceImage:
     def item(self) -> ImageFile:
         return ImageFile(self.file, self.hash, self.box, self.look)
 
+    @property
+    def fields(self) -> dict[str, str]:
+        """Its width, height, time, folder and batch; a table's column of the same name wins."""
+        saved = json.loads(self.fields_json)
+        own = {"width": "", "height": "", "time": "", **saved.get("file", {})}
+        place = {"folder": self.path.rpartition("/")[0], "batch": str(self.batch)}
+        return {**own, **place, **saved.get("table", {})}
+
+    @property
+    def table_fields(self) -> dict[str, str]:
+        return dict(json.loads(self.fields_json).get("table", {}))
+
+    @property
+    def time(self) -> str:
+        """By the camera's clock, in ISO 8601; empty if the file has none."""
+        return str(json.loads(self.fields_json).get("file", {}).get("time", ""))
+
+    def with_fields(self, further: Mapping[str, str]) -> Self:
+        own = json.loads(self.fields_json).get("file", {})
+        return replace(self, fields_json=fields_text(own, {**self.table_fields, **further}))
+
 
 @dataclass(frozen=True)
 class Collection:
     images: list[SourceImage]
     skipped: list[Skipped]
     warnings: list[str]
+    notes: list[str] = field(default_factory=list)  # how the labels and folders were read
+    parents: dict[str, list[str]] = field(default_factory=dict)  # a class's ranks, from the top
+    # For choosing another reading, and so only in a preview:
+    columns: list[str] = field(default_factory=list)  # the label table's
+    levels: list[list[str]] = field(default_factory=list)  # the folders' names at each depth
 
     @property
     def class_sizes(self) -> Counter[str]:
         return Counter(image.label for image in self.images if image.label)
 
 
-def collect(folder: Path, labels: Path | None = None) -> Collection:
-    """List the images in `folder`, with labels from a table or from class folders."""
-    listing = scan(folder)
-    if not listing.paths:
-        raise CuratorError(
-            f"There are no images in {folder}. Choose a folder with JPEG, PNG or other image files."
-        )
-    root = folder.resolve()
-    collection = Collection(
-        [SourceImage(root, path) for path in listing.paths], listing.skipped, []
-    )
-    _require_one_readable(collection.images)
-    if labels is None:
-        return collection
-    if labels.is_dir():
-        return _with_class_folders(collection, labels.resolve())
-    matched = match_table(labels, folder, listing.paths)
-    if matched.unmatched:
-        collection.warnings.append(
-            f"{labels.name}: no image was found for {counted(len(matched.unmatched), 'row')}, "
-            f"such as '{matched.unmatched[0]}'."
-        )
-    elif not matched.labels:
-        collection.warnings.append(f"{labels.name} holds no labels.")
-    images = [
-        SourceImage(root, path, matched.labels.get(i)) for i, path in enumerate(listing.paths)
-    ]
-    return replace(collection, images=images)
+def fields_text(of_file: Mapping[str, object], of_table: Mapping[str, str]) -> str:
+    own = {name: str(value) for name, value in of_file.items()}
+    return json.dumps({"file": own, "table": of_table}, separators=(",", ":"))
 
 
-def _require_one_readable(images: list[SourceImage]) -> None:
-    for image in images:
-        try:
-            load_image(image.file, at_least=1)
-            return
-        except UnreadableImageError as error:
-            reason = error
-    raise CuratorError(
-        f"None of the images in {image.root} can be read ({image.path}: {reason}). "
-        "Check that the files open in an image viewer."
-    )
+def field_names(images: Sequence[SourceImage]) -> list[str]:
+    """The tables' first."""
+    names = {name: None for image in images for name in image.table_fields}
+    return list(names | dict.fromkeys(images[0].fields))
 
 
-def _with_class_folders(pool: Collection, classes: Path) -> Collection:
-    """`classes` may be apart from the pool, the same folder, inside it, or around it."""
-    root = pool.images[0].root
-    listing = scan(classes, leave_out=root)
-    labels = {
-        classes / path: clean_name(path.split("/")[0]) for path in listing.paths if "/" in path
-    }
-    if not labels:
-        raise CuratorError(
-            f"{classes} has no class folders with images. "
-            "Put each class's images in a subfolder that has its name."
-        )
-    if classes.is_relative_to(root):
-        return replace(pool, images=[replace(i, label=labels.get(i.file)) for i in pool.images])
-    extra = [SourceImage(classes, path, labels.get(classes / path)) for path in listing.paths]
-    return Collection(pool.images + extra, pool.skipped + listing.skipped, pool.warnings)
+def field_values(images: Sequence[SourceImage], name: str) -> list[str]:
+    """Empty for an image that lacks the field. If all do, that is an error."""
+    values = [image.fields.get(name) for image in images]
+    if all(value is None for value in values):
+        known = ", ".join(field_names(images))
+        raise CuratorError(f"There is no field '{name}'. The fields are: {known}.")
+    return [value or "" for value in values]

@@ -17,7 +17,7 @@ def content_hashes(paths: Sequence[Path]) -> Iterator[str | OSError]:
     cache = BlobCache("hashes")
     for start in range(0, len(paths), CHUNK):
         chunk = paths[start : start + CHUNK]
-        stamps = [_stamp(path) for path in chunk]
+        stamps = [file_stamp(path) for path in chunk]
         known, learned = cache.read(filter(None, stamps)), {}
         for path, stamp in zip(chunk, stamps, strict=True):
             try:
@@ -31,7 +31,7 @@ def content_hashes(paths: Sequence[Path]) -> Iterator[str | OSError]:
         cache.write(learned)
 
 
-def _stamp(path: Path) -> str:
+def file_stamp(path: Path) -> str:
     """Empty for a file that is missing, or has only just been written."""
     try:
         status = path.stat()

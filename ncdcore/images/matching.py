@@ -1,73 +1,217 @@
-"""Find the image that each row of a label table means."""
+"""Find the image that each row of a table means, and what the row says about it."""
 
-import posixpath
-import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
-from ncdcore.errors import CuratorError
-from ncdcore.images.table import read_table
+from ncdcore.errors import CuratorError, UnclearLabelsError
+from ncdcore.files.text import clean_name, counted
+from ncdcore.images.path_index import PathIndex, is_absolute
+from ncdcore.images.tables import columns as finding
+from ncdcore.images.tables.columns import TICKS, PathColumn, cell
+from ncdcore.images.tables.formats import read_tables
+from ncdcore.images.tables.table import SHARES, Region, Table, TableRow
+
+Columns = Mapping[str, str | None]  # "path" and "label"; a label of None means that there is none
+
+
+class Annotation(NamedTuple):
+    label: str
+    fields: dict[str, str]
+    region: Region | None = None
 
 
 @dataclass(frozen=True)
 class Matched:
-    labels: dict[int, str]  # position among the paths -> label
-    unmatched: list[str]  # labelled rows that name no image
+    """By position among the paths."""
+
+    annotations: dict[int, list[Annotation]] = field(default_factory=dict)
+    empty: set[int] = field(default_factory=set)  # a detector looked, and found nothing
+    header: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
-def match_table(table: Path, root: Path, paths: Sequence[str]) -> Matched:
-    """Match a table to `paths`, which are relative to `root`."""
-    index = _PathIndex(root, paths)
-    matched = Matched({}, [])
-    for row in read_table(table):
-        if not row.label:
-            continue
-        found = index.find(row.path)
-        if len(found) > 1:
-            raise CuratorError(
-                f"{table.name}, line {row.line}: '{row.path}' could be {paths[found[0]]} or "
-                f"{paths[found[1]]}. Write the path with its folder."
-            )
-        if not found:
-            matched.unmatched.append(row.path)
-        elif (earlier := matched.labels.setdefault(found[0], row.label)) != row.label:
-            raise CuratorError(
-                f"{table.name}, line {row.line}: '{row.path}' is labelled both '{earlier}' and "
-                f"'{row.label}'. Keep one of the rows."
-            )
-    if matched.unmatched and not matched.labels:
+def match_file(file: Path, root: Path, index: PathIndex, columns: Columns) -> Matched:
+    """Of a workbook, the sheet that says the most about these images."""
+    sheets, errors = [], []
+    for table in read_tables(file):
+        try:
+            sheets.append((match_table(table, root, index, columns), table.sheet))
+        except CuratorError as error:
+            errors.append((not isinstance(error, UnclearLabelsError), len(table.rows), error))
+    best, sheet = max(sheets, key=lambda each: len(each[0].annotations), default=(Matched(), ""))
+    for faulty, rows, refusal in sorted(errors, key=lambda each: each[:2], reverse=True):
+        if not best.annotations or (faulty and rows > len(best.annotations)):
+            raise refusal
+    if sum(bool(matched.annotations) for matched, _ in sheets) > 1:
+        best.warnings.append(
+            f"{file.name} names images on several sheets, and only '{sheet}' was read. "
+            "Put all the rows on one sheet."
+        )
+    return best
+
+
+def match_table(table: Table, root: Path, index: PathIndex, columns: Columns) -> Matched:
+    table = finding.with_header(table, index, [name for name in columns.values() if name])
+    assert table.header is not None
+    columns, header, name = {**table.columns, **columns}, table.header, table.file.name
+    matched = Matched(header=header)
+    if not table.rows:
+        matched.warnings.append(f"{name} has a header and no rows.")
+        return matched
+    paths = finding.path_column(table, index, columns.get("path"))
+    labels = _label_columns(table, paths, columns, matched)
+    box_columns, region_of = _boxes(table, paths)
+    kept = [i for i in range(len(header)) if i not in (paths.file, *labels, *box_columns)]
+    unmatched, several = [], 0
+    for row, position in _located(table, paths, root, index, matched):
+        label = _label(table, row, labels)
+        several += label is None
+        if position is None:
+            unmatched.append(paths.written(row).strip())
+        elif row.number in table.empty:
+            matched.empty.add(position)
+        else:
+            fields = {header[i]: cell(row, i).strip() for i in kept}
+            annotation = Annotation(label or "", fields, row.region or region_of(row))
+            _add(matched.annotations.setdefault(position, []), annotation, table.place(row))
+    if unmatched and not matched.annotations and not matched.empty:
         raise CuratorError(
-            f"No row of {table.name} names an image in {root}: the first is "
-            f"'{matched.unmatched[0]}', and paths there look like '{paths[0]}'."
+            f"No row of {name} names an image in {root}: the first is '{unmatched[0]}', and paths "
+            f"there look like '{index.paths[0]}'."
+        )
+    if unmatched:
+        matched.warnings.append(
+            f"{name}: no image was found for {counted(len(unmatched), 'row')}, "
+            f"such as '{unmatched[0]}'."
+        )
+    if several:
+        matched.warnings.append(
+            f"{name} ticks several classes in {counted(several, 'row')}; those stay unlabelled."
         )
     return matched
 
 
-def _spelling(path: str) -> str:
-    return posixpath.normpath(unicodedata.normalize("NFC", path).replace("\\", "/"))
+def _label_columns(table: Table, paths: PathColumn, columns: Columns, to: Matched) -> list[int]:
+    header, guessed = to.header, False
+    if "label" not in columns:
+        labels, guessed = finding.label_column(table, paths)
+    else:
+        labels = [finding.named_column(table, name, "label")] if (name := columns["label"]) else []
+    if guessed:
+        to.warnings.append(
+            f"{table.file.name} has no column headed 'label', so '{header[labels[0]]}' was taken "
+            "for it. If that is wrong, choose the label column (--label-column)."
+        )
+    if not table.columns:
+        joined = " and ".join(f"'{header[i]}'" for i in paths[::-1] if i is not None)
+        source = f"'{header[labels[0]]}'" if len(labels) == 1 else "a column for each class"
+        ending = f", labels from {source}." if labels else "."
+        to.notes.append(f"{table.file.name}: paths from {joined}{ending}")
+    return labels
 
 
-class _PathIndex:
-    def __init__(self, root: Path, paths: Sequence[str]) -> None:
-        self._paths = [_spelling(path) for path in paths]
-        self._root_names = {_spelling(name).casefold() for name in (root.name, root.resolve().name)}
-        self._by_path: dict[str, list[int]] = defaultdict(list)
-        self._by_ending: dict[str, list[int]] = defaultdict(list)
-        for position, path in enumerate(self._paths):
-            steps = path.casefold().split("/")
-            self._by_path[path.casefold()].append(position)
-            for start in range(1, len(steps)):
-                self._by_ending["/".join(steps[start:])].append(position)
+def _located(
+    table: Table, paths: PathColumn, root: Path, index: PathIndex, to: Matched
+) -> Iterator[tuple[TableRow, int | None]]:
+    """Each row that has a path, with its image's position."""
+    written = [(row, text) for row in table.rows if (text := paths.written(row)).strip()]
+    folder = table.file.resolve().parent
+    inside = folder.relative_to(root).as_posix() if folder.is_relative_to(root) else "."
+    found = {
+        text: (inside != "." and index.find(f"{inside}/{text}")) or index.find(text)
+        for _, text in written
+    }
+    # Where some paths lead into this folder, the others of their kind lead somewhere else.
+    leading_here = {is_absolute(text) for text, files in found.items() if files}
+    shortened: dict[int, list[str]] = defaultdict(list)
+    for text in [t for t in found if not found[t] and is_absolute(t) not in leading_here]:
+        found[text] = index.find_by_end(text)
+        if len(found[text]) == 1:
+            shortened[found[text][0]].append(text)
+    for position, texts in shortened.items():
+        if len(texts) > 1:
+            raise CuratorError(
+                f"{table.file.name}: both '{texts[0]}' and '{texts[1]}' could be "
+                f"{index.paths[position]}. Write the paths as they are in {root}."
+            )
+    for position, (text,) in list(shortened.items())[:1]:
+        to.warnings.append(
+            f"{table.file.name} has paths from another folder, which were matched by their ends: "
+            f"'{text}' is taken for {index.paths[position]}."
+        )
+    for row, text in written:
+        if any(extra.strip() for extra in row.cells[len(to.header) :]) and table.unit == "line":
+            raise CuratorError(
+                f"{table.place(row)} has more cells than the header. "
+                "Put quotes around a path or label that holds the separator."
+            )
+        if len(files := found[text]) > 1:
+            raise CuratorError(
+                f"{table.place(row)}: '{text}' could be {index.paths[files[0]]} or "
+                f"{index.paths[files[1]]}. Write the path in full, with its folder."
+            )
+        yield row, files[0] if files else None
 
-    def find(self, written: str) -> list[int]:
-        """Try it from the root, then as a path through the root, then as the end of a path."""
-        steps = _spelling(written).lstrip("/").split("/")
-        starts = [0] + [
-            i + 1 for i, step in enumerate(steps) if step.casefold() in self._root_names
-        ]
-        for path in ("/".join(steps[start:]) for start in starts):
-            if found := self._by_path.get(path.casefold()):
-                return [position for position in found if self._paths[position] == path] or found
-        return self._by_ending.get("/".join(steps).casefold(), [])
+
+def _label(table: Table, row: TableRow, columns: list[int]) -> str | None:
+    """None where several classes are ticked."""
+    assert table.header is not None
+    texts = [cell(row, column).strip() for column in columns]
+    try:
+        if len(columns) > 1:
+            texts = [
+                table.header[i] for i, t in zip(columns, texts, strict=True) if TICKS[t.lower()]
+            ]
+        return None if len(texts) > 1 else clean_name("".join(texts))
+    except KeyError as error:
+        raise CuratorError(f"{table.place(row)}: a class's cell is 0 or 1, not {error}.") from error
+    except CuratorError as error:
+        raise CuratorError(f"{table.place(row)}: {error}") from error
+
+
+def _add(earlier: list[Annotation], annotation: Annotation, place: str) -> None:
+    """Rows about the same whole image, or the same box, become one."""
+    same = next((i for i, each in enumerate(earlier) if each.region == annotation.region), None)
+    if same is None:
+        earlier.append(annotation)
+    elif not earlier[same].label:
+        earlier[same] = earlier[same]._replace(label=annotation.label)
+    elif annotation.label not in ("", earlier[same].label):
+        if annotation.region is None:
+            raise CuratorError(
+                f"{place}: its image is labelled both '{earlier[same].label}' and "
+                f"'{annotation.label}'. Keep one of the rows."
+            )
+        earlier.append(annotation)  # Detectors give a box twice, as two kinds of thing.
+
+
+def _boxes(
+    table: Table, paths: PathColumn
+) -> tuple[list[int], Callable[[TableRow], Region | None]]:
+    """The columns that hold a box, if any do: our own `box`, or the corners in pixels."""
+    assert table.header is not None
+    names = [finding.plain(name) for name in table.header]
+    corners = [names.index(name) for name in ("xmin", "ymin", "xmax", "ymax") if name in names]
+    # In a manifest, the box is in the original at `path`, and `file` is its crop.
+    own = [i for i, name in enumerate(names) if name == "box" and names[paths.file] == "path"]
+    own = [i for i in own if any(len(cell(row, i).split()) == 4 for row in table.rows[:1000])]
+    columns = corners if len(corners) == 4 else own
+
+    def region(row: TableRow) -> Region | None:
+        if not (texts := " ".join(cell(row, i) for i in columns).replace(",", ".").split()):
+            return None
+        try:
+            a, b, c, d = map(float, texts)
+        except ValueError as error:
+            raise CuratorError(
+                f"{table.place(row)}: a box is four numbers, not {texts}."
+            ) from error
+        if columns is own:
+            return Region(a, b, c, d, SHARES)
+        return Region(a, b, c - a, d - b, SHARES if max(c, d) <= 1 else None)
+
+    return columns, region

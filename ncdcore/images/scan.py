@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ncdcore.errors import CuratorError
+from ncdcore.images import left_out
+from ncdcore.images.decode import is_image
 
-SUFFIXES = {
-    *(".jpg", ".jpeg", ".jpe", ".jfif", ".jp2", ".heic", ".heif", ".avif", ".webp"),
-    *(".png", ".tif", ".tiff", ".bmp", ".gif", ".ppm", ".pgm"),
-}
 # Left by archivers and network drives, beside everything that starts with a dot.
-CLUTTER = frozenset({"__MACOSX", "@eaDir", "$RECYCLE.BIN"})
+CLUTTER = frozenset({"__MACOSX", "@eaDir", "$RECYCLE.BIN", "Thumbs.db", "desktop.ini"})
 
 
 @dataclass(frozen=True)
@@ -24,6 +22,7 @@ class Skipped:
 class Listing:
     paths: list[str]  # relative to the folder, with forward slashes
     skipped: list[Skipped]
+    others: list[str]  # the files that are not images; unless they are documents, also skipped
 
 
 def is_clutter(name: str) -> bool:
@@ -34,8 +33,10 @@ def scan(root: Path, leave_out: Path | None = None) -> Listing:
     """Follow links, except one that leads back to a folder above it."""
     if not root.is_dir():
         fault = "is not a folder" if root.exists() else "does not exist"
+        if root.is_file() and left_out.kind_of(root.name) is left_out.ARCHIVE:
+            fault = "is an archive, which must be unpacked first"
         raise CuratorError(f"{root} {fault}. Give the folder that holds the images.")
-    listing = Listing([], [])
+    listing = Listing([], [], [])
     pending = [(root, frozenset([root.resolve(), *root.resolve().parents]))]
     while pending:
         folder, above = pending.pop()
@@ -51,9 +52,15 @@ def scan(root: Path, leave_out: Path | None = None) -> Listing:
             if os.path.isdir(entry):  # noqa: PTH112 - false, not an error, for a link to itself
                 if (real := path.resolve()) not in above and real != leave_out:
                     pending.append((path, above | {real}))
-            elif path.suffix.lower() in SUFFIXES:
+            elif is_image(path):
                 _add_file(listing, path, root)
+            else:
+                listing.others.append(name := _printable(path, root))
+                if kind := left_out.kind_of(name):
+                    listing.skipped.append(Skipped(name, left_out.reason(kind)))
     listing.paths.sort()
+    listing.others.sort()
+    listing.skipped.sort(key=lambda skipped: skipped.path)
     return listing
 
 

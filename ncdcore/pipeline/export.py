@@ -1,6 +1,5 @@
 """Gather what a format needs from a project, and have it written."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from ncdcore.curation.ledger import Ledger
@@ -8,9 +7,13 @@ from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
 from ncdcore.explore import maps
 from ncdcore.export import report as html_report
-from ncdcore.export.dataset import Dataset, stratified_split
+from ncdcore.export import tree
+from ncdcore.export.dataset import Dataset, Manner
 from ncdcore.export.formats import find_format
 from ncdcore.export.rows import Selection, dataset_rows
+from ncdcore.files import ownership
+from ncdcore.files.text import counted
+from ncdcore.pipeline.export_plan import plan_export
 from ncdcore.pipeline.model import train_classifier
 from ncdcore.progress import Report
 from ncdcore.review.spot_check import accuracy
@@ -22,32 +25,54 @@ def export(
     out: Path,
     name: str,
     selection: Selection,
-    links: bool,
+    manner: Manner,
     val: float,
+    group_by: str | None,
     report: Report,
 ) -> int:
     form, view, images = find_format(name), ledger.view(), ledger.collection().images
     ledger.run_of(view)
     if any(folder.is_relative_to(out) for folder in {ledger.db.folder, *(i.root for i in images)}):
         raise CuratorError(f"{out} holds this project or its images. Choose another place.")
-    if (links and form.suffix) or (val and not form.write):
-        raise CuratorError(f"The format '{name}' takes no {'links' if links else 'split'}.")
-    if not (rows := dataset_rows(view, images, selection.images(view))):
-        raise CuratorError("No image meets these conditions. Include more, or confirm some first.")
-    dataset = Dataset(rows, [image.hash for image in images], accuracy(view.state), links)
-    if val := val or form.val:
-        dataset = replace(dataset, splits=stratified_split(rows, dataset.hashes, val))
+    if (manner.links or manner.originals) and form.suffix:
+        raise CuratorError(f"The format '{name}' holds no image files, to link to or to copy.")
+    plan = plan_export(ledger, view, form, selection, val, group_by)
+    if not len(plan.images):
+        raise CuratorError(
+            "None of these images is in a category. Retrain to sort them."
+            if "in no category" in plan.left_out
+            else "No image meets these conditions. Include more, or confirm some first."
+        )
+    dataset = Dataset(
+        dataset_rows(view, images, plan.images),
+        images,
+        accuracy(view.state),
+        manner,
+        plan.splits,
+        plan.notes,
+        plan.classes_left_out,
+    )
     try:
         if form.write:
             return form.write(dataset, out, report)
         if name == "report":
             return html_report.write(dataset, _story(ledger, view, report), out)
         train_classifier(ledger, selection).save(out)
-        return sum(bool(row.label) for row in rows)
+        return len(dataset.rows)
     except OSError as error:
         raise CuratorError(
             f"Cannot write {out} ({error.strerror or error}). Choose another place, or make room."
         ) from error
+
+
+def was_edited(out: Path) -> bool:
+    return tree.was_edited(out) if out.is_dir() else ownership.was_edited(out)
+
+
+def outcome(written: int, out: Path | str) -> str:
+    """What the terminal and the screen say of a finished export."""
+    notes = tree.saved_notes(Path(out).expanduser())
+    return "\n".join([f"Wrote {counted(written, 'image')} to {out}", *notes])
 
 
 def _story(ledger: Ledger, view: View, report: Report) -> html_report.Story:

@@ -2,7 +2,6 @@
 
 import hashlib
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +9,9 @@ import numpy as np
 from ncdcore.curation.ledger import Ledger
 from ncdcore.errors import CuratorError
 from ncdcore.features.reading import Embedder, embed_images, read_again, read_new
-from ncdcore.images.collection import collect
-from ncdcore.images.survey import under
 from ncdcore.progress import Report
 from ncdcore.store.arrays import load_array, save_array
-from ncdcore.store.catalogue import append_collection, read_look, write_collection
+from ncdcore.store.catalogue import write_collection
 from ncdcore.store.settings import Settings
 
 
@@ -98,19 +95,8 @@ def saved_precision(project: Path, backbone: str) -> str | None:
     return next((path.stem.split("-")[1] for path in pattern.parent.glob(pattern.name)), None)
 
 
-def add_images(ledger: Ledger, folder: Path, settings: Settings, report: Report) -> None:
-    """Append the images in `folder` that the project does not have. They start unsorted."""
-    found, have = collect(folder), {image.file for image in ledger.collection().images}
-    if not (fresh := [image for image in found.images if image.file not in have]):
-        raise CuratorError(f"Every image in {folder} is in the project already.")
-    precision = saved_precision(ledger.db.folder, settings.backbone)
-    collection, _ = read_new(
-        under(replace(found, images=fresh), read_look(ledger.db)),
-        _embedder(settings, precision),
-        report,
-    )
-    with ledger.db.transaction():
-        append_collection(ledger.db, collection)
+def project_embedder(ledger: Ledger, settings: Settings) -> Embedder:
+    return _embedder(settings, saved_precision(ledger.db.folder, settings.backbone))
 
 
 def _embedder(settings: Settings, precision: str | None = None) -> Embedder:

@@ -17,27 +17,37 @@ from ncdcore.curation.decisions import UNSORTED, Decision, Kind
 from ncdcore.curation.ledger import Ledger
 from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
+from ncdcore.files.text import counted
 from ncdcore.methods.registry import find_method
+from ncdcore.pipeline.batch import stage_batch
 from ncdcore.pipeline.fitting import Fitting
-from ncdcore.pipeline.intake import add_images, project_features, project_views
+from ncdcore.pipeline.intake import project_features, project_views
 from ncdcore.pipeline.loss_curves import LossRecord
 from ncdcore.pipeline.model import saved_encoder
 from ncdcore.pipeline.problem import ProjectProblem, category_ids, decided_since, state_problem
 from ncdcore.pipeline.regroup import run_hierarchy
 from ncdcore.pipeline.torchrun import call_helpers
 from ncdcore.progress import Progress, Report
+from ncdcore.store.catalogue import append_collection
 from ncdcore.store.runs import Run, add_run, next_run_id, write_arrays, write_part
 from ncdcore.store.settings import Settings
 
 
-def train(ledger: Ledger, settings: Settings, report: Report, adding: Path | None = None) -> Run:
+def train(
+    ledger: Ledger,
+    settings: Settings,
+    report: Report,
+    adding: Path | None = None,
+    fields: Path | None = None,
+) -> Run:
+    """With `adding`, that folder's images join the project in one step with the run."""
     folder, started = ledger.db.folder, time.monotonic()
     method = find_method(settings.method)
     with _only_run(folder):
-        if adding:
-            add_images(ledger, adding, settings, report)
+        staged = stage_batch(ledger, adding, fields, settings, report) if adding else None
+        first = [staged[0]] if staged else []
         features = project_features(ledger, settings, report)
-        then = ledger.view()
+        then = ledger.preview(first)
         if then.state.discarded.all():
             raise CuratorError("Every image is discarded. Restore some, then retrain.")
         warm = then.state.run is not None and _same_approach(ledger.run_of(then).settings, settings)
@@ -60,7 +70,8 @@ def train(ledger: Ledger, settings: Settings, report: Report, adding: Path | Non
         if result.encoder:
             write_part(files, "encoder", vars(result.encoder))
 
-        def adopt(now: View) -> Decision:
+        def adopt(before: View) -> list[Decision]:
+            now = ledger.preview(first)
             run = Run(
                 id=next_run_id(ledger.db),
                 folder=files,
@@ -76,9 +87,12 @@ def train(ledger: Ledger, settings: Settings, report: Report, adding: Path | Non
             )
             kept = decided_since(then.state, now.state, run.proposal())
             decision = Decision(Kind.RUN, f"Retrained (run {run.id})", kept, run=run.id)
-            outcome = describe(now, ledger.preview(decision, run.proposal()))
+            outcome = describe(now, ledger.preview([*first, decision], run.proposal()))
+            if staged:
+                outcome = f"{staged[0].summary}. {outcome}"
+                append_collection(ledger.db, staged[1])
             add_run(ledger.db, replace(run, notes=[outcome, *run.notes]))
-            return decision
+            return [*first, decision]
 
         ledger.record(adopt)
         shutil.rmtree(checkpoints.parent)
@@ -101,7 +115,18 @@ def return_to(ledger: Ledger, now: View, run_id: int) -> Decision:
     bags = now.state.bag_categories(slice(len(proposal.category)))
     agreed = np.flatnonzero((bags != UNSORTED) & (bags == now.state.resolve_all(proposal.category)))
     kept = np.setdiff1d(np.union1d(decided_since(then, now.state, proposal), overruled), agreed)
-    return Decision(Kind.RUN, f"Went back to run {run_id}", kept, run=run_id)
+    decision = Decision(Kind.RUN, f"Went back to run {run_id}", kept, run=run_id)
+    outcome = describe(now, ledger.preview(decision, proposal))
+    if later := int((~now.discarded[len(proposal.category) :]).sum()):
+        outcome = f"The {counted(later, 'image')} added after it stay where they are. {outcome}"
+    return replace(decision, details={"outcome": f"{decision.summary}. {outcome}"})
+
+
+def run_summary(ledger: Ledger) -> str:
+    """What the current run did when it last became current."""
+    run = ledger.run_of(ledger.view())
+    entry = next(each for each in reversed(ledger.history().in_force) if each.kind is Kind.RUN)
+    return str(entry.details.get("outcome") or " ".join(run.notes))
 
 
 @contextmanager

@@ -4,12 +4,12 @@ import json
 import os
 import shutil
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
 from ncdcore.files.atomic import replacing
 from ncdcore.files.names import FolderNames
-from ncdcore.images.look import AUTOMATIC, Look
 from ncdcore.project.project import Project
 from ncdcore.store.database import DATABASE_NAME
 from ncdcore.store.folder import IMPORTED
@@ -46,17 +46,26 @@ def create_project(
     labels: str | Path | None = None,
     *,
     copy: bool = False,
-    look: Look = AUTOMATIC,
+    fields: str | Path | None = None,
+    **reading: Any,
 ) -> Project:
-    """Make a project in the data folder. With `copy`, it holds the images itself."""
+    """Make a project in the data folder. With `copy`, it holds the images itself.
+
+    `reading` are the further arguments of `Project.create`.
+    """
     folder, images = _unused_folder(name), Path(images).expanduser()
-    labels = None if labels is None else Path(labels).expanduser()
+
+    def placed(path: str | Path | None) -> Path | None:
+        given = None if path is None else Path(path).expanduser()
+        if copy and given and given.is_relative_to(images):
+            return folder / IMPORTED / given.relative_to(images)
+        return given
+
     try:
         if copy:
             shutil.copytree(images, folder / IMPORTED)
-            if labels and labels.is_relative_to(images):
-                labels = folder / IMPORTED / labels.relative_to(images)
-        return Project.create(folder, folder / IMPORTED if copy else images, labels, look=look)
+        root = folder / IMPORTED if copy else images
+        return Project.create(folder, root, placed(labels), fields=placed(fields), **reading)
     except Exception:
         shutil.rmtree(folder, ignore_errors=True)  # Its name was unused, so all in it is ours.
         raise

@@ -1,7 +1,9 @@
 """Project: the one door that the app, the command line and users' scripts go through."""
 
+from collections.abc import Mapping
+from itertools import takewhile
 from pathlib import Path
-from typing import Any, Self, get_args
+from typing import Any, Self, Unpack, get_args
 
 import numpy as np
 from PIL import Image
@@ -11,23 +13,28 @@ from ncdcore.curation import ordering
 from ncdcore.curation.changes import Changes, flows, moved_images
 from ncdcore.curation.decisions import Kind
 from ncdcore.curation.ledger import Ledger
+from ncdcore.curation.seen import Outcome
 from ncdcore.curation.view import Category, View
 from ncdcore.errors import CuratorError, UnreadableImageError
 from ncdcore.evaluation.truth import evaluate
 from ncdcore.export.rows import Row, Selection, dataset_rows
-from ncdcore.images.collection import Collection, collect
+from ncdcore.images.collect import collect
+from ncdcore.images.collection import Collection, field_names, field_values
 from ncdcore.images.look import AUTOMATIC, Look
+from ncdcore.images.matching import Columns
 from ncdcore.images.scan import Skipped
 from ncdcore.images.survey import Survey, survey, with_look
 from ncdcore.jobs.job import Job, JobKind
-from ncdcore.pipeline import export, relink
+from ncdcore.pipeline import relink
+from ncdcore.pipeline.batch import Batch, preview_batch
 from ncdcore.pipeline.intake import project_features
 from ncdcore.pipeline.loss_curves import live_losses
 from ncdcore.pipeline.model import train_classifier
 from ncdcore.pipeline.regroup import cluster_counts, regroup
-from ncdcore.pipeline.run import return_to, train
+from ncdcore.pipeline.run import return_to, run_summary, train
 from ncdcore.progress import Report, silent
-from ncdcore.project.editing import Editing
+from ncdcore.project.editing import Editing, EditOptions
+from ncdcore.project.exporting import Exporting
 from ncdcore.project.find import Find
 from ncdcore.project.maps import Maps
 from ncdcore.project.review import Review
@@ -42,7 +49,7 @@ from ncdcore.store.settings import Settings
 WORKER = "ncdcore.project.worker"
 
 
-class Project(Editing):
+class Project(Editing, Exporting):
     """A folder that holds the proposals and decisions about a collection of images.
 
     A category is given by its id or its label, an image by its id. Each edit is saved before it
@@ -69,10 +76,14 @@ class Project(Editing):
         images: str | Path,
         labels: str | Path | None = None,
         *,
+        columns: Columns | None = None,
+        fields: str | Path | None = None,
+        class_level: int | None = None,
         look: Look = AUTOMATIC,
     ) -> Self:
-        """Make a project. `labels` is a table of path and label, or a folder of class folders."""
-        collection = with_look(cls.preview(images, labels), look)
+        """Make a project. The arguments from `images` to `class_level` are those of `preview`."""
+        found = cls.preview(images, labels, columns=columns, fields=fields, class_level=class_level)
+        collection = with_look(found, look)
         db = claim_folder(Path(folder).expanduser().resolve())
         with db.transaction():
             write_collection(db, collection)
@@ -80,10 +91,26 @@ class Project(Editing):
         return cls(folder)
 
     @staticmethod
-    def preview(images: str | Path, labels: str | Path | None = None) -> Collection:
-        """What `create` would find. Nothing is written."""
+    def preview(
+        images: str | Path,
+        labels: str | Path | None = None,
+        *,
+        columns: Columns | None = None,
+        fields: str | Path | None = None,
+        class_level: int | None = None,
+    ) -> Collection:
+        """What `create` would find. Nothing is written.
+
+        `labels` is a table, a file of boxes, or a folder of class folders. `columns` names the
+        table's "path" and "label" columns, and `class_level` the depth of the class folders, where
+        they are not found by themselves. `fields` is a table of further columns, or of boxes.
+        """
         return collect(
-            Path(images).expanduser(), None if labels is None else Path(labels).expanduser()
+            Path(images).expanduser(),
+            _optional(labels),
+            columns=columns,
+            fields=_optional(fields),
+            class_level=class_level,
         )
 
     @staticmethod
@@ -128,13 +155,23 @@ class Project(Editing):
         self,
         images: str | Path,
         *,
+        fields: str | Path | None = None,
         device: str = "auto",
         ray: str | None = None,
         report: Report = silent,
     ) -> Run:
-        """Sort the images in a folder that the project does not have yet. Every decision stays."""
+        """Sort the images in a folder that the project does not have yet. Every decision stays.
+
+        Undo takes them out again.
+        """
         settings = self._inherited({"device": device, "ray": ray})
-        return train(self._ledger, settings, report, adding=Path(images).expanduser())
+        return train(self._ledger, settings, report, Path(images).expanduser(), _optional(fields))
+
+    def preview_batch(
+        self, images: str | Path, *, fields: str | Path | None = None, report: Report = silent
+    ) -> Batch:
+        """What `add` would bring. Nothing is written."""
+        return preview_batch(self._ledger, Path(images).expanduser(), _optional(fields), report)
 
     def relink(self, images: str | Path, *, report: Report = silent) -> str:
         """Look in a folder for the images that are no longer where they were."""
@@ -151,25 +188,30 @@ class Project(Editing):
         view = self.view()
         return Changes(moved_images(view).tolist(), flows(view))
 
+    def run_summary(self) -> str:
+        """What the current run did when it was made or, if later, gone back to."""
+        return run_summary(self._ledger)
+
     def decisions_since_run(self) -> int:
-        kinds = [entry.kind for entry in self._ledger.history().in_force if not entry.joined]
-        return [*reversed(kinds), Kind.RUN].index(Kind.RUN)
+        latest_first = reversed(self._ledger.history().in_force)
+        since = takewhile(lambda entry: entry.kind is not Kind.RUN, latest_first)
+        return sum(not entry.joined for entry in since)
 
     def live_losses(self) -> list[dict[str, float]]:
         """The losses so far of a run that is under way or was interrupted, one entry an epoch."""
         return live_losses(self.folder)
 
-    def use_run(self, run: int, *, decision_id: str | None = None) -> str:
+    def use_run(self, run: int, **options: Unpack[EditOptions]) -> Outcome:
         """Go back to an earlier run's proposal. Every decision stays."""
-        return self._ledger.edit(lambda view: return_to(self._ledger, view, run), decision_id)
+        return self._ledger.edit(lambda view: return_to(self._ledger, view, run), **options)
 
     def cluster_counts(self) -> tuple[int, int]:
         """How many clusters no decision has been about, and the most that `regroup` can make."""
         return cluster_counts(self._ledger)
 
-    def regroup(self, clusters: int, *, decision_id: str | None = None) -> str:
+    def regroup(self, clusters: int, **options: Unpack[EditOptions]) -> Outcome:
         """Make so many of the clusters that no decision has been about. No other image moves."""
-        return regroup(self._ledger, clusters, decision_id)
+        return regroup(self._ledger, clusters, **options)
 
     # Looking
 
@@ -187,15 +229,27 @@ class Project(Editing):
         with self._ledger.glance() as view:
             return list(view.categories.values())
 
-    def images(self, category: int | str | None = None) -> list[Row]:
-        """A category's images, typical first; or all that are not discarded."""
+    def images(
+        self, category: int | str | None = None, where: Mapping[str, object] | None = None
+    ) -> list[Row]:
+        """A category's images, typical first; or all that are not discarded.
+
+        `where` keeps those whose fields have these values, compared as text, or one of a list.
+        """
         view = self.view()
         if category is None:
             ids = Selection().images(view)
         else:
             members = view.state.members(view.find(category).id)
             ids = ordering.typical_first(members, self._ledger.embedding(view))
-        return dataset_rows(view, self._ledger.collection().images, ids)
+        images = self._ledger.collection().images
+        for name, value in (where or {}).items():
+            wanted = {*map(str, value)} if isinstance(value, list | tuple | set) else {str(value)}
+            ids = ids[np.array([each in wanted for each in field_values(images, name)])[ids]]
+        return dataset_rows(view, images, ids)
+
+    def field_names(self) -> list[str]:
+        return field_names(self._ledger.collection().images)
 
     def picture(self, image: int) -> Image.Image:
         """What the curator and the model see: upright 8-bit RGB, and of a box, its crop."""
@@ -214,7 +268,7 @@ class Project(Editing):
         return list(self._ledger.collection().skipped)
 
     def warnings(self) -> list[str]:
-        """What was odd about the labels."""
+        """What was odd about the labels, and the kinds of file that were left out."""
         return list(self._ledger.collection().warnings)
 
     def map(
@@ -232,31 +286,6 @@ class Project(Editing):
         proposed = ordering.propose_split(view.state, view.find(category).id, embedding, groups)
         return [group.tolist() for group in proposed]
 
-    # The dataset
-
-    def select(
-        self, *, confirmed_only: bool = False, min_confidence: float = 0, named_only: bool = False
-    ) -> np.ndarray:
-        """The ids of the images that meet these conditions of `export`."""
-        return Selection(confirmed_only, min_confidence, named_only).images(self.view())
-
-    def export(
-        self,
-        out: str | Path,
-        format: str = "csv",
-        *,
-        confirmed_only: bool = False,
-        min_confidence: float = 0,
-        named_only: bool = False,
-        links: bool = False,
-        val: float = 0,
-        report: Report = silent,
-    ) -> int:
-        """Write the dataset, and return the number of images in it. `val` is held out."""
-        selection = Selection(confirmed_only, min_confidence, named_only)
-        path = Path(out).expanduser().resolve()
-        return export.export(self._ledger, path, format, selection, links, val, report)
-
     def evaluate(self, truth: str | Path) -> dict[str, float | None]:
         """Score the labels against a table of true ones. Nothing is learned from it."""
         view = self.view()
@@ -269,3 +298,7 @@ class Project(Editing):
 
     def _inherited(self, changes: dict[str, Any]) -> Settings:
         return check_settings(inherit(self.current_run().settings, changes))
+
+
+def _optional(path: str | Path | None) -> Path | None:
+    return None if path is None else Path(path).expanduser()

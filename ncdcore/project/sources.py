@@ -24,7 +24,7 @@ class Sources:
 
     def seem_moved(self) -> bool:
         """Whether any of about twenty files, spread over the project, is missing."""
-        return seems_moved(self.collection())
+        return seems_moved(self._ledger)
 
     def thumbnail(self, image: int, *, large: bool = False) -> bytes:
         """A JPEG that fits a grid's tile or, if `large`, a screen."""

@@ -9,9 +9,9 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from ncdcore.files.text import counted
 from ncdcore.jobs.job import Job
 from ncdcore.jobs.reporting import run_job
+from ncdcore.pipeline import export
 from ncdcore.progress import Report
 from ncdcore.project.project import WORKER, Project
 
@@ -26,7 +26,7 @@ def perform(job: Job, arguments: dict[str, Any], report: Report) -> str:
             return train(**arguments, report=report).notes[0]
         case "export":
             written = project.export(**arguments, report=report)
-            return f"Wrote {counted(written, 'image')} to {arguments['out']}"
+            return export.outcome(written, arguments["out"])
         case "refit":
             threadpool_limits(max((os.cpu_count() or 1) - 1, 1))  # leaves the screen a core
             project.review.refit()

@@ -26,6 +26,8 @@ def write_collection(db: Database, collection: Collection) -> None:
         db.execute(f"DELETE FROM {table}")
     append_collection(db, collection)
     write_look(db, collection.images[0].look)
+    write_choice(db, "notes", collection.notes)
+    write_choice(db, "parents", collection.parents)
     db.execute_many(
         "INSERT INTO categories VALUES (?, ?, 1)", enumerate(sorted(collection.class_sizes), 1)
     )
@@ -51,6 +53,15 @@ def move_images(db: Database, root: Path, paths: Mapping[int, str]) -> None:
     root_id = _root_id(db, root)
     rows = [(root_id, path, image) for image, path in paths.items()]
     db.execute_many("UPDATE images SET root = ?, path = ? WHERE id = ?", rows)
+    db.execute("INSERT INTO revisions VALUES (NULL)")
+
+
+def replace_images(db: Database, images: Mapping[int, SourceImage]) -> None:
+    """Their places and fields; not what they are."""
+    db.execute_many(
+        "UPDATE images SET root = ?, path = ?, fields = ? WHERE id = ?",
+        [(_root_id(db, new.root), new.path, new.fields_json, i) for i, new in images.items()],
+    )
     db.execute("INSERT INTO revisions VALUES (NULL)")
 
 
@@ -83,6 +94,8 @@ def read_collection(db: Database) -> Collection:
         ],
         [Skipped(*row) for row in db.execute("SELECT path, reason FROM skipped ORDER BY path")],
         [text for (text,) in db.execute("SELECT text FROM warnings ORDER BY rowid")],
+        read_choice(db, "notes", []),
+        read_choice(db, "parents", {}),
     )
 
 

@@ -5,7 +5,8 @@ import streamlit as st
 from ncdcore import Collection
 from pages.widgets.text import counted, say
 
-WARNINGS_SHOWN = 3
+WARNINGS_SHOWN = 5
+CLASSES_SHOWN = 8
 
 
 def intake_report(collection: Collection, verb: str) -> None:
@@ -16,13 +17,26 @@ def intake_report(collection: Collection, verb: str) -> None:
     say(f"{verb} {counted(len(collection.images), 'image')}: {labelled}.", "success")
     if classes.total() == len(collection.images):
         say("Every image has a label already, so there is nothing left to discover.", "warning")
+    problems(collection)
+    if classes:
+        rows = [
+            {"Class": " / ".join([*collection.parents.get(name, []), name]), "Images": size}
+            for name, size in sorted(classes.items())
+        ]
+        shown = ", ".join(sorted(classes)[:CLASSES_SHOWN]) + ", …" * (len(rows) > CLASSES_SHOWN)
+        say(f"Classes: {shown}", "muted")
+        st.expander("The labelled classes").dataframe(rows)
+
+
+def problems(collection: Collection) -> None:
+    """How the files were read, what was odd, and what was left out."""
+    for note in collection.notes:
+        say(note, "muted")
     for warning in collection.warnings[:WARNINGS_SHOWN]:
         say(warning, "warning")
     if more := collection.warnings[WARNINGS_SHOWN:]:
         st.expander(counted(len(more), "more warning")).dataframe({"Warning": more})
-    if classes:
-        rows = [{"Class": name, "Images": size} for name, size in sorted(classes.items())]
-        st.expander("The labelled classes").dataframe(rows)
     if skipped := collection.skipped:
         rows = [{"File": each.path, "Reason": each.reason} for each in skipped]
-        st.expander(f"Skipped {counted(len(skipped), 'file')}", expanded=True).dataframe(rows)
+        title = f"Skipped {counted(len(skipped), 'file')}"
+        st.expander(title, expanded=len(rows) <= WARNINGS_SHOWN).dataframe(rows)

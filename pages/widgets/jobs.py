@@ -1,5 +1,6 @@
 """Start jobs, and show how they are getting on."""
 
+from datetime import datetime
 from html import escape
 from typing import Any
 
@@ -40,7 +41,16 @@ def announce_endings(tab: Session, project: Project) -> None:
         tab.watched_jobs.add(status.id)
     elif status and status.id in tab.watched_jobs:
         tab.watched_jobs.remove(status.id)
-        tab.say(status.message or "Cancelled. Nothing has changed.", status.outcome == "failed")
+        tab.say(status.message or _cancelled(project), status.outcome == "failed")
+
+
+def _cancelled(project: Project) -> str:
+    """A job has some work left after its run has been recorded."""
+    request = training(project).request()
+    for run in project.runs()[-1:]:
+        if request and datetime.fromisoformat(run.finished).timestamp() > request.started:
+            return f"Too late to cancel: the run had just finished. {run.notes[0]}"
+    return "Cancelled. Nothing has changed."
 
 
 def progress(job: Job) -> bool:

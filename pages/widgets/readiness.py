@@ -34,6 +34,7 @@ def ready_project() -> Project:
     request = job.request()
     with showing_errors():
         with st.expander("Settings"):
-            chosen = settings_form(Settings(**(request.arguments if request else {})), images)
+            earlier = Settings(**(request.arguments if request else {}))
+            chosen = settings_form(earlier, images, f"resume-{request and request.id}")
         jobs.button("Find the categories", job, chosen, type="primary")
     st.stop()

@@ -4,8 +4,8 @@ from datetime import datetime
 
 import streamlit as st
 
-from ncdcore import Job, Project, Run
-from pages.widgets.session import session
+from ncdcore import Job, Project, Run, View
+from pages.widgets.session import project_key, session
 from pages.widgets.text import duration, say
 
 LISTED = 20
@@ -30,16 +30,25 @@ def _curves(losses: list[dict[str, float]]) -> None:
         st.line_chart(rows, x="Epoch", height=260)
 
 
-def earlier_runs(project: Project, current: Run) -> None:
+def form_key(project: Project, run: Run, job: Job) -> str:
+    """The settings form follows the run in use, except to a run that it has seen under way."""
+    key, shown, running = st.session_state.get("form-of", ("", None, False))
+    if shown != (now := (project.folder, run.id)) and not running:
+        key = f"retrain-{project_key(project.folder)}-{run.id}"
+    st.session_state["form-of"] = key, now, job.running()
+    return str(key)
+
+
+def earlier_runs(project: Project, view: View) -> None:
     st.header("Runs")
     for run in reversed(project.runs()[-LISTED:]):
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             finished = datetime.fromisoformat(run.finished).astimezone()
             with st.container(gap=None):
-                say(f"Run {run.id}: {run.notes[0]}")
+                say(f"Run {run.id}, when it was made: {run.notes[0]}")
                 details = (run.settings.method, run.settings.backbone, duration(run.seconds))
                 say(" · ".join([f"{finished:%d %b, %H:%M}", *details]), "muted")
-            if run.id == current.id:
+            if run.id == view.run:
                 st.badge("In use", icon=":material/check:", color="green")
             else:
                 st.button(
@@ -47,9 +56,9 @@ def earlier_runs(project: Project, current: Run) -> None:
                     key=f"use-{run.id}",
                     help="Your decisions all stay.",
                     on_click=_use,
-                    args=(project, run.id),
+                    args=(project, run.id, view),
                 )
 
 
-def _use(project: Project, run: int) -> None:
-    session().say(project.use_run(run))
+def _use(project: Project, run: int, view: View) -> None:
+    session().act(lambda: project.use_run(run, seen=view))

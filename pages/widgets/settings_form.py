@@ -17,8 +17,11 @@ BACKBONES = {
 LAPTOP_IMAGES_A_SECOND = 28  # The default backbone on two cores with bf16.
 
 
-def settings_form(current: Settings, images: int) -> dict[str, Any]:
-    """Return the arguments for `discover` or `retrain`. Bad ones raise a CuratorError."""
+def settings_form(current: Settings, images: int, key: str) -> dict[str, Any]:
+    """Return the arguments for `discover` or `retrain`. Bad ones raise a CuratorError.
+
+    The form starts from `current`. While `key` stays the same, it keeps what has been chosen.
+    """
     left, right = st.columns(2, gap="large")
     with left:
         name = st.radio(
@@ -26,15 +29,25 @@ def settings_form(current: Settings, images: int) -> dict[str, Any]:
             list(METHODS),
             index=list(METHODS).index(current.method),
             captions=[method.summary for method in METHODS.values()],
+            key=f"{key}-method",
         )
+        st.session_state.setdefault(f"{key}-count", current.new_classes)
         count = st.number_input(
-            "Number of new categories", 0, 10_000, None, placeholder="Estimated if left empty"
+            "Number of new categories",
+            0,
+            10_000,
+            None,  # With a number here, the field could not be emptied.
+            placeholder="Estimated if left empty",
+            key=f"{key}-count",
         )
-        only_new = st.checkbox("No unlabelled image is of a known class", current.only_new)
+        only_new = st.checkbox(
+            "No unlabelled image is of a known class", current.only_new, key=f"{key}-only-new"
+        )
     with right:
-        backbone = _backbone(current.backbone, images)
-        device = st.selectbox("Device", ["auto", "cpu", "cuda", "mps"])
-        seed = st.number_input("Seed", 0, 2**32 - 1, current.seed)
+        backbone = _backbone(current.backbone, images, key)
+        devices = list(dict.fromkeys(["auto", "cpu", "cuda", "mps", current.device]))
+        device = st.selectbox("Device", devices, devices.index(current.device), key=f"{key}-device")
+        seed = st.number_input("Seed", 0, 2**32 - 1, current.seed, key=f"{key}-seed")
     method = METHODS[name]
     options = _options(method, current.options if name == current.method else {})
     settings = check_settings(Settings(name, backbone, count, only_new, device, seed, options))
@@ -45,12 +58,13 @@ def settings_form(current: Settings, images: int) -> dict[str, Any]:
     return asdict(settings)
 
 
-def _backbone(current: str, images: int) -> str:
+def _backbone(current: str, images: int, key: str) -> str:
     choices = list(dict.fromkeys([*BACKBONES, current]))
     backbone = st.selectbox(
         "Backbone",
         choices,
         choices.index(current),
+        key=f"{key}-backbone",
         accept_new_options=True,
         help="The pretrained model that looks at the images. Type the name of any timm or "
         "transformers vision model, or the path of its folder.",

@@ -1,6 +1,7 @@
 import shutil
 
 import psutil
+from PIL import Image
 from playwright.sync_api import expect
 
 from ncdcore import Project
@@ -8,9 +9,19 @@ from ncdcore.files.locations import APP_FOLDER
 from tests.browser.steps import button, go, name, open_category, told
 
 
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option).click()
+
+
+def enter(page, label, text):
+    page.get_by_label(label, exact=True).fill(str(text))
+    page.keyboard.press("Enter")
+
+
 def test_a_project_from_a_folder_under_plain_streamlit(page, server, few_images, tmp_path):
     (few_images / "empty.png").touch()
-    (few_images / "labels.csv").write_text("path;label\n0000.png;boot\n")
+    (few_images / "labels.csv").write_text("scan;site;kind\n0000;north;boot\n")
     port = f"--server.port={server.port}"
     server.run("streamlit", "run", APP_FOLDER / "app.py", port, "--server.headless=true")
     page.goto("/map")
@@ -22,8 +33,20 @@ def test_a_project_from_a_folder_under_plain_streamlit(page, server, few_images,
     expect(page.get_by_text("does not exist")).to_be_visible()
     field.fill(f'"{few_images}"')
     field.press("Enter")
-    expect(page.get_by_text("1 labelled, in 1 class")).to_be_visible()
+    expect(page.get_by_text("more than one column that could be the label")).to_be_visible()
+    choose(page, "Column of labels", "kind")
+    expect(page.get_by_text("12 images: 1 labelled, in 1 class")).to_be_visible()
+    expect(page.get_by_text("Classes: boot")).to_be_visible()
+    page.get_by_text("Settings", exact=True).click()
+    count = page.get_by_role("spinbutton", name="Number of new categories")
+    count.fill("3")
     page.get_by_role("button", name="Find the categories").click()
+    button(page, "Cancel").click()
+    page.get_by_role("heading", name="have not been found yet").wait_for()
+    page.get_by_text("Settings", exact=True).click()
+    expect(count).to_have_value("3")
+    page.get_by_role("button", name="Find the categories").click()
+    page.get_by_role("heading", name="3 new categories").wait_for()
     page.get_by_text("could not be used").click()
     expect(page.get_by_text("Skipped 1 file")).to_be_visible()
 
@@ -40,11 +63,17 @@ def test_a_project_from_an_uploaded_zip(page, server, few_images, tmp_path):
     page.get_by_text("Upload files").click()
     page.locator("input[type=file]").set_input_files(archive)
     page.get_by_role("combobox", name="Labels that you have already").click()
-    page.get_by_text("Each subfolder is a class").click()
+    page.get_by_text("Read them from the folders").click()
     expect(page.get_by_text("12 images: 1 labelled")).to_be_visible()
     page.get_by_role("button", name="Find the categories").click()
     page.get_by_label("Name of boot").wait_for()
 
+    (server.data / "projects/shoes/imported/0001.png").rename(tmp_path / "moved.png")
+    go(page, "Start")
+    page.get_by_text("Some images are no longer where they were").wait_for()
+    enter(page, "Where they are now", tmp_path)
+    button(page, "Relink").click()
+    told(page, "Found 1 of 1")
     assert Project(server.data / "projects/shoes").export(tmp_path / "out", "folders") == 12
 
 
@@ -71,12 +100,48 @@ def test_finer_clusters_and_back(app, project):
     expect(app.get_by_role("heading", name="4 new categories")).to_be_visible()
 
 
-def test_back_to_an_earlier_run(app, project):
-    project.retrain(new_classes=6)
-    go(app, "Train")
-    expect(app.locator(".toolbar")).to_contain_text("0/6 new named")
+def test_a_batch_is_previewed_added_and_undone_and_an_earlier_run_is_used(app, project, few_images):
+    Image.open(few_images / "0000.png").rotate(90).save(few_images / "new.png")
+    go(app, "Start")
+    app.get_by_text("Add a new batch").click()
+    enter(app, "Folder or zip of further images", few_images)
+    expect(app.get_by_text("1 new image to add")).to_be_visible()
+    expect(app.get_by_text("12 images that the project has already")).to_be_visible()
+    button(app, "Add and sort them").click()
+    app.get_by_role("heading", name="Train").wait_for()
+    app.get_by_text("Settings", exact=True).click()
+    app.get_by_role("spinbutton", name="Seed").fill("7")
+    app.keyboard.press("Enter")
+    expect(app.get_by_role("heading", name="What changed")).to_be_visible()
+    expect(app.get_by_role("spinbutton", name="Seed")).to_have_value("7")
+
     button(app, "Use this run").click()
-    expect(app.locator(".toolbar")).to_contain_text("0/5 new named")
+    summary = app.get_by_text("added after it stay where they are")
+    summary.wait_for()
+    new = sum(category.origin == "new" for category in project.categories())
+    expect(summary).to_contain_text(f"That makes {new} new categories")
+    expect(app.locator(".toolbar")).to_contain_text(f"0/{new} new named")
+    for step in ("Went back to run 1", "Added 1 image"):
+        app.locator(".toolbar").get_by_role("button", name="Undo").click()
+        told(app, f"Undone: {step}")
+    assert len(project.images()) == 200
+
+
+def test_export_counts_what_it_writes_and_asks_before_it_replaces_edits(app, project, tmp_path):
+    project.move([0], "alone")
+    go(app, "Export")
+    choose(app, "Format", "Ultralytics")
+    expect(app.get_by_test_id("stMetricValue").first).to_have_text("199")
+    expect(app.get_by_text("1 category (alone)")).to_be_visible()
+    choose(app, "Format", "Table (CSV)")
+    project.export(out := tmp_path / "out.csv")
+    out.write_bytes(out.read_bytes().replace(b"alone", b"mine"))
+    enter(app, "Write to", out)
+    app.get_by_role("button", name="Write").click()
+    button(app, "Replace it anyway").click()
+    expect(app.get_by_text("Wrote 200 images")).to_be_visible()
+    app.get_by_text("Given and confirmed only").click()
+    expect(app.get_by_text("Wrote 200 images")).to_have_count(0)
 
 
 def test_names_stay_text_on_every_screen(app, server):

@@ -1,4 +1,5 @@
 import csv
+import json
 from pathlib import Path
 
 import numpy as np
@@ -104,3 +105,57 @@ def test_an_export_never_replaces_the_source_images(project, tmp_path):
     second.discover()
     with pytest.raises(CuratorError, match="holds this project or its images"):
         second.export(tmp_path / "out", "folders")
+
+
+@pytest.mark.parametrize(("form", "table"), [("csv", "."), ("fiftyone", "labels.json")])
+def test_an_export_that_was_corrected_by_hand_is_not_replaced_unasked(
+    form, table, project, tmp_path
+):
+    out = tmp_path / "out"
+    project.export(out, form)
+    corrected = (out / table).read_bytes().replace(b"new-01", b"boots")
+    (out / table).write_bytes(corrected)
+    with pytest.raises(CuratorError, match=r"has been changed since.*--overwrite"):
+        project.export(out, form)
+    assert (out / table).read_bytes() == corrected
+    assert project.export_was_edited(out)
+    assert project.export(out, form, overwrite=True) == 200
+    assert not project.export_was_edited(out)
+
+
+def test_a_table_from_elsewhere_is_kept_beside_the_new_one(project, tmp_path):
+    theirs = "path,label,origin,source,confidence,root\na.png,boots,new,confirmed,1.0,/\n"
+    (tmp_path / "out.csv").write_text(theirs)
+    assert project.export(tmp_path / "out.csv") == 200
+    assert (tmp_path / "out (earlier).csv").read_text() == theirs
+
+
+def test_the_preview_counts_what_is_written(project, tmp_path):
+    project.move([0], "alone")
+    project.reject([project.images("new-01")[0].id])
+    project.discard([1])
+    project.remove([2])
+    plan = project.preview_export("ultralytics")
+    assert project.export(tmp_path / "out", "ultralytics") == len(plan.images) == 196
+    assert list(plan.left_out.values()) == [1, 1, 1]
+    assert (
+        "1 category (alone)" in json.loads((tmp_path / "out/export.json").read_text())["notes"][1]
+    )
+
+
+def test_a_rendering_is_declared_and_the_originals_are_on_offer(ncd, few_images, tmp_path):
+    Image.fromarray(np.arange(784, dtype=np.uint16).reshape(28, 28)).save(few_images / "deep.tif")
+    Image.open(few_images / "0000.png").save(padded := few_images / "padded.jpg")
+    padded.write_bytes(padded.read_bytes() + b"\0\0")
+    project, out = Project.create(tmp_path / "project", few_images), tmp_path / "out"
+    project.discover()
+    project.move(range(14), "all")
+
+    printed = ncd("export", project.folder, out, "--format", "folders", "--links").stdout
+    assert all(
+        text in printed for text in ("1 image written as you", "--originals", "1 JPEG copied")
+    )
+    assert [row["path"] for row in read(out / "manifest.csv") if row["rendered"]] == ["deep.tif"]
+    assert {p.name for p in out.glob("all/*") if not p.is_symlink()} == {"deep.png", "padded.jpg"}
+    project.export(out, "folders", originals=True)
+    assert all((out / "all" / p.name).read_bytes() == p.read_bytes() for p in few_images.iterdir())

@@ -43,16 +43,60 @@ def test_only_the_new_images_are_embedded(project, batch, tmp_path, monkeypatch)
     monkeypatch.setenv("NCD_CACHE_DIR", str(tmp_path / "empty-cache"))
     steps = []
     project.add(batch, report=steps.append)
-    assert {step.total for step in steps if step.stage == "Looking at the images"} == {21}
+    assert {step.total for step in steps if step.stage == "Looking at the images"} == {20}
 
 
-def test_earlier_runs_still_work_with_more_images(project, batch, tmp_path):
+def test_undo_takes_a_batch_out_and_it_can_come_back(project, batch):
+    before = project.images()
     project.add(batch)
+    assert (project.view().undoable, project.decisions_since_run()) == ("Added 20 images", 0)
+    added = project.images()
     project.undo()
-    assert len(project.view().state.members(0)) == 20
+    assert Project(project.folder).images() == before
     assert project.review.next_question()
     project.redo()
+    assert project.images() == added
+    project.undo()
+    project.add(batch.rename(batch.with_name("moved")))
+    assert [row.id for row in project.images() if row.label] == list(range(220))
+    assert not project.sources.seem_moved()
+
+
+def test_a_batch_is_matched_by_content(project, batch, small_sample, tmp_path):
+    shutil.copy(small_sample / "images/0003.png", batch / "renamed.png")
+    preview = project.preview_batch(batch)
+    assert (preview.size, preview.copies, len(preview.new.skipped)) == (20, ["renamed.png"], 1)
+    assert "Added 20 images, and left out 1" in project.add(batch).notes[0]
+    assert len(project.images(where={"batch": 1})) == 20
+    with pytest.raises(CuratorError, match="in the project already"):
+        project.add(project.sources.copy_in(batch))
+    project.remove([3])
+    assert list(project.preview_batch(batch).returning) == [3]
+
+
+def test_an_add_that_is_cancelled_changes_nothing(project, batch):
+    def cancel(progress):
+        if progress.stage == "Finding the categories":
+            raise SystemExit
+
+    before = project.images(), project.categories(), project.skipped()
+    with pytest.raises(SystemExit):
+        project.add(batch, report=cancel)
+    assert (project.images(), project.categories(), project.skipped()) == before
+    shutil.rmtree(batch)
+    assert not project.sources.seem_moved()
+    project.retrain()
+    assert len(project.images()) == 200
+
+
+def test_an_earlier_run_says_what_is_on_screen_after_a_batch(project, batch, tmp_path):
+    project.add(batch)
+    project.move(range(200, 205), None)
     project.use_run(1)
+    new = sum(category.origin == "new" for category in project.categories())
+    assert new > 5
+    assert "The 20 images added after it stay" in project.run_summary()
+    assert f"That makes {new} new categories" in project.run_summary()
     assert Project(project.folder).export(tmp_path / "out.csv") == 220
 
 

@@ -1,0 +1,32 @@
+"""COCO's detection format: images/, and annotations.json or one such file for each side."""
+
+import json
+from collections import defaultdict
+from typing import Any
+
+from ncdcore.export.tree import Tree
+from ncdcore.images.decode import picture_size
+
+
+def fill(tree: Tree) -> None:
+    numbers = {label: number for number, label in enumerate(tree.classes, 1)}
+    images: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    annotations: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    for image_id, rows in enumerate(tree.rows_by_file(), 1):
+        side = tree.dataset.splits.get(rows[0].id, "")
+        file = tree.add_picture(rows, "images")
+        across, down = picture_size(tree.folder / file)
+        images[side].append(
+            {"id": image_id, "file_name": file.name, "width": across, "height": down}
+        )
+        for row in rows:
+            assert row.box
+            box = [round(v * size, 2) for v, size in zip(row.box, (across, down) * 2, strict=True)]
+            ids = {"id": row.id + 1, "image_id": image_id, "category_id": numbers[row.label]}
+            shape = {"bbox": box, "area": round(box[2] * box[3], 2), "iscrowd": 0}
+            annotations[side].append({**ids, **shape, "source": row.source})
+    categories = [{"id": number, "name": label} for label, number in numbers.items()]
+    for side in images:
+        content = {"images": images[side], "annotations": annotations[side]}
+        text = json.dumps({"info": {}, "categories": categories, **content})
+        tree.add_text(f"annotations_{side}.json" if side else "annotations.json", text)

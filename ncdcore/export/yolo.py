@@ -1,0 +1,20 @@
+"""YOLO's detection format: images/SIDE/FILE, labels/SIDE/FILE.txt and data.yaml."""
+
+import yaml
+
+from ncdcore.export.tree import Tree
+
+
+def fill(tree: Tree) -> None:
+    numbers = {label: number for number, label in enumerate(tree.classes)}
+    for rows in tree.rows_by_file():
+        side, lines = tree.dataset.splits[rows[0].id], []
+        file = tree.add_picture(rows, f"images/{side}")
+        for row in rows:
+            assert row.box
+            left, top, width, height = row.box
+            centred = (left + width / 2, top + height / 2, width, height)
+            lines.append(f"{numbers[row.label]} {' '.join(f'{v:.7f}' for v in centred)}\n")
+        tree.add_text(f"labels/{side}/{file.stem}.txt", "".join(lines))
+    about = {"train": "images/train", "val": "images/val", "names": dict(enumerate(tree.classes))}
+    tree.add_text("data.yaml", yaml.safe_dump(about, allow_unicode=True, sort_keys=False))

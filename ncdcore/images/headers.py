@@ -1,0 +1,91 @@
+"""What a quick look at each file shows: its size and time, or that it cannot be read."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from PIL import ExifTags, Image
+
+from ncdcore.errors import UnreadableImageError
+from ncdcore.files.cache import BlobCache
+from ncdcore.images.decode import load_image, opened, picture_size
+from ncdcore.images.hashes import CHUNK, file_stamp
+
+DECODED_BYTES = 32 * 10**6  # A collection of up to this size decodes in a few seconds.
+ENDINGS = {"JPEG": b"\xff\xd9", "PNG": b"IEND\xaeB`\x82", "GIF": b"\0;"}
+
+
+class Header(NamedTuple):
+    width: int
+    height: int
+    time: str  # ISO 8601, by the camera's clock; empty if the file has none
+
+
+def read_headers(files: Sequence[Path]) -> Iterator[Header | str]:
+    """Yield each file's header, or why it cannot be read.
+
+    Of a large collection, only files that seem cut short are decoded. The run finds the rest.
+    """
+    cache, read = BlobCache("headers"), partial(_read, decode=_is_small(files))
+    with ThreadPoolExecutor(4) as pool:  # For network drives, on which each file is a wait.
+        for start in range(0, len(files), CHUNK):
+            stamps = {file: file_stamp(file) for file in files[start : start + CHUNK]}
+            known = cache.read(filter(None, stamps.values()))
+            unknown = [file for file, stamp in stamps.items() if stamp not in known]
+            learned = dict(zip(unknown, pool.map(read, unknown), strict=True))
+            cache.write(
+                {
+                    stamps[file]: json.dumps(header).encode()
+                    for file, header in learned.items()
+                    if stamps[file] and isinstance(header, Header)
+                }
+            )
+            for file, stamp in stamps.items():
+                yield learned.get(file) or Header(*json.loads(known[stamp]))
+
+
+def ends_properly(file: Path, form: str | None) -> bool:
+    """Whether a file of this format, by Pillow's name for it, ends as that format's files do."""
+    ending = ENDINGS.get("JPEG" if form == "MPO" else form or "", b"")
+    with file.open("rb") as content:
+        content.seek(-len(ending), os.SEEK_END)
+        return content.read() == ending
+
+
+def _is_small(files: Sequence[Path]) -> bool:
+    room = DECODED_BYTES
+    for file in files:
+        with suppress(OSError):
+            if (room := room - max(file.stat().st_size, 10**4)) < 0:
+                return False
+    return True
+
+
+def _read(file: Path, decode: bool) -> Header | str:
+    try:
+        time = ""
+        with opened(file) as image:
+            if isinstance(image, Image.Image):
+                time, decode = _time(image), decode or not ends_properly(file, image.format)
+        if decode:
+            load_image(file, at_least=1)
+        return Header(*picture_size(file), time)
+    except UnreadableImageError as error:
+        return str(error)
+
+
+def _time(image: Image.Image) -> str:
+    if "exif" not in image.info and image.format != "TIFF":  # Pillow would decode a whole PNG.
+        return ""
+    with suppress(Exception):  # Damaged EXIF data, of which there is much, spoils no picture.
+        exif = image.getexif()
+        taken = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal)
+        text = (taken or exif[ExifTags.Base.DateTime])[:19]
+        return datetime.fromisoformat(text.replace(":", "-", 2)).isoformat()
+    return ""

@@ -1,0 +1,73 @@
+"""The open project on the Start screen: what it holds, further batches, and moved images."""
+
+from dataclasses import replace
+from itertools import compress
+from pathlib import Path
+
+import streamlit as st
+
+from ncdcore import Batch, Project
+from pages.widgets import jobs
+from pages.widgets.image_source import choose_images, last_changes
+from pages.widgets.intake import intake_report, problems
+from pages.widgets.labels_form import choose_fields
+from pages.widgets.navigation import go, link
+from pages.widgets.paths import path_input
+from pages.widgets.session import session
+from pages.widgets.text import counted, say, showing_errors
+
+
+def project_card(project: Project) -> None:
+    say(str(project.folder), "muted")
+    collection = project.sources.collection()
+    present = list(compress(collection.images, ~project.view().removed))
+    intake_report(replace(collection, images=present), "Read" if project.runs() else "Found")
+    link("clusters", "Go to its clusters")
+    if moved := project.sources.seem_moved():
+        say("Some images are no longer where they were. Your decisions are safe.", "warning")
+    with st.expander("Relink images that have moved", expanded=moved), showing_errors():
+        _relink(project)
+    if project.runs():
+        with st.expander("Add a new batch of images"), showing_errors():
+            _add_images(project)
+
+
+def _relink(project: Project) -> None:
+    folder = path_input("Where they are now", "moved", "Paste a path and press Enter")
+    if st.button("Relink", disabled=folder is None) and folder:
+        with st.spinner("Looking for them…"):
+            session().say(project.relink(folder))
+        st.rerun()
+
+
+def _add_images(project: Project) -> None:
+    if (images := choose_images("add")) is None:
+        return
+    fields = choose_fields("add") if st.checkbox("They have a table of fields, or boxes") else None
+    state = [project.folder, project.view().position, *last_changes(images.root, fields)]
+    batch = _preview(project, images.root, fields, state)
+    if batch.size:
+        say(f"{counted(batch.size, 'new image')} to add. Undo takes them out again.", "success")
+    else:
+        say("There is no new image here.", "info")
+    if batch.returning:
+        say(f"{len(batch.returning):,} of them had been taken out, and come back.", "muted")
+    if batch.copies:
+        say(
+            f"Left out: {counted(len(batch.copies), 'image')} that the project has already, "
+            f"such as {batch.copies[0]}.",
+            "muted",
+        )
+    problems(batch.new)
+    job = jobs.training(project)
+    if st.button("Add and sort them", type="primary", disabled=job.running() or not batch.size):
+        root = project.sources.copy_in(images.root) if images.temporary else images.root
+        if fields and fields.is_relative_to(images.root):
+            fields = root / fields.relative_to(images.root)
+        jobs.start(job, images=str(root), fields=fields and str(fields))
+        go("train")
+
+
+@st.cache_resource(show_spinner="Comparing with the project…", ttl=60, max_entries=2)
+def _preview(_project: Project, root: Path, fields: Path | None, state: list[object]) -> Batch:
+    return _project.preview_batch(root, fields=fields)
