@@ -124,10 +124,13 @@ def _redefined(state: State, other: Footprint) -> set[int]:
 
 
 def _changed(decision: Decision, state: State, other: Footprint) -> np.ndarray:
-    """For each image, whether it has changed, or the category that it is judged for."""
+    """For each image, whether it has changed, or its category, or the one that it is to join."""
     targets = decision.targets if len(decision.targets) else decision.category or -1
-    redefined = np.isin(targets, list(_redefined(state, other)))
-    return np.isin(decision.images, other.images) | redefined
+    return (
+        np.isin(decision.images, other.images)
+        | np.isin(state.category[decision.images], list(other.redefined))
+        | np.isin(targets, list(_redefined(state, other)))
+    )
 
 
 def _clashes(decision: Decision, state: State, other: Footprint) -> bool:

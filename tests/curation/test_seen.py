@@ -33,6 +33,7 @@ def test_a_cluster_that_was_merged_away_is_not_named_merged_split_or_moved_to(pr
         lambda: project.split(first, groups, seen=seen),
         lambda: project.move(image, first, seen=seen),
         lambda: project.confirm(groups[0], seen=seen),
+        lambda: project.move(groups[0], "lamp", seen=seen),
     ):
         with pytest.raises(CuratorError, match=r"meanwhile \(Merged new-01 into coat\)"):
             stale()

@@ -52,6 +52,30 @@ def test_later_changes_widen_the_interval(desk):
     assert after.low == pytest.approx(before.low - 30 / 600)
 
 
+def test_the_result_says_how_many_images_it_does_not_cover(desk):
+    truth = np.tile([1, 2, 3], 100)
+    found = check(desk(truth, truth, named=[1, 2]), 48)
+    assert (found.estimate, found.unnamed) == (1, 100)
+    assert "leaves out 100 images without a named category" in str(found)
+
+
+def test_a_stopped_check_leaves_the_last_finished_one_standing(desk):
+    review = with_errors(desk, 0)
+    finished = check(review, 48)
+    review.apply(spot_check.begin(review.view, 96, np.random.default_rng(1)))
+    review.answer(review.ask(), Answer(Response.YES))
+    assert spot_check.accuracy(review.state) is None
+    review.apply(spot_check.stop())
+    assert spot_check.accuracy(review.state) == finished
+
+
+def test_a_page_that_a_saved_log_holds_twice_counts_once(desk):
+    review = with_errors(desk, 120)
+    once = check(review, 24)
+    review.apply(review.state.answers[-1])
+    assert spot_check.accuracy(review.state) == once
+
+
 def test_exports_carry_the_result(project, tmp_path):
     project.review.begin_spot_check(24, seed=0)
     page = project.review.next_question()
