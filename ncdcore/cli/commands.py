@@ -14,6 +14,7 @@ from typer import Argument, Option
 from ncdcore.cli.terminal import (
     print_intake,
     print_list,
+    print_reading,
     print_skipped,
     progress_bar,
     stderr,
@@ -103,7 +104,7 @@ def discover(
     with Project.create(
         project, images, labels, columns=columns, fields=fields, class_level=class_level
     ) as made:
-        print_list(made.sources.collection().notes)
+        print_reading(made.sources.collection())
         try:
             with progress_bar() as report:
                 run = made.discover(**asdict(settings), report=report)

@@ -11,6 +11,7 @@ from ncdcore.files.text import counted
 from ncdcore.progress import Progress, Report
 
 if TYPE_CHECKING:
+    from ncdcore.images.collection import Collection
     from ncdcore.images.scan import Skipped
     from ncdcore.project.project import Project
 
@@ -49,6 +50,13 @@ def progress_bar() -> Iterator[Report]:
 
     with display:
         yield report
+
+
+def print_reading(collection: "Collection") -> None:
+    """Before the run, so that a wrong reading can be stopped."""
+    if classes := sorted(collection.class_sizes):
+        stdout.print(f"Classes: {', '.join(classes[:LISTED])}" + ", …" * (len(classes) > LISTED))
+    print_list(collection.notes)
 
 
 def print_intake(project: "Project") -> None:

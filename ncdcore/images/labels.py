@@ -12,7 +12,7 @@ from ncdcore.images.matching import Annotation, Columns, Matched, match_file, ma
 from ncdcore.images.path_index import PathIndex
 from ncdcore.images.scan import Listing
 from ncdcore.images.tables.formats import YAML_SUFFIXES
-from ncdcore.images.tables.yolo import is_yolo, read_yolo
+from ncdcore.images.tables.yolo import class_names, is_yolo, read_yolo
 
 # As Hugging Face, Roboflow, COCO, FiftyOne, Label Studio and EcoTaxa name them.
 OWN_TABLES = re.compile(
@@ -44,7 +44,7 @@ def from_folder(
     layout = read_layout((tuple(path.split("/")[:-1]) for path in inside.paths), level)
     tables = [name for name in inside.others if OWN_TABLES.fullmatch(Path(name).name)]
     if level is None and holds_boxes(folder, inside, root, paths):
-        return _boxes(folder, root, paths, columns), Layout()
+        return _boxes(folder, root, paths, columns), Layout(levels=layout.levels)
     # An export's folders have safe names, and its manifest has the true ones.
     exported = {"export.json", "manifest.csv"} <= {*inside.others}
     if level is None and exported and not tables and _is_as_exported(folder, inside):
@@ -72,7 +72,14 @@ def _is_as_exported(folder: Path, inside: Listing) -> bool:
 
 
 def _boxes(labels: Path, root: Path, paths: list[str], columns: Columns) -> Matched:
-    return match_table(read_yolo(labels, root, paths), root, PathIndex(paths, root), columns)
+    names = class_names(labels, root)
+    table = read_yolo(labels, root, paths, names)
+    matched = match_table(table, root, PathIndex(paths, root), columns)
+    if not names:
+        matched.warnings.append(
+            "The boxes' classes have numbers only: no data.yaml or classes.txt gives their names."
+        )
+    return matched
 
 
 def _class_folders(layout: Layout, folder: Path, root: Path, paths: list[str]) -> Matched:

@@ -10,7 +10,7 @@ from ncdcore.errors import CuratorError, UnclearLabelsError
 from ncdcore.files.text import clean_name, counted
 from ncdcore.images.path_index import PathIndex, is_absolute
 from ncdcore.images.tables import columns as finding
-from ncdcore.images.tables.columns import TICKS, PathColumn, cell
+from ncdcore.images.tables.columns import PathColumn, cell, tick
 from ncdcore.images.tables.formats import read_tables
 from ncdcore.images.tables.table import SHARES, Region, Table, TableRow
 
@@ -63,18 +63,18 @@ def match_table(table: Table, root: Path, index: PathIndex, columns: Columns) ->
         matched.warnings.append(f"{name} has a header and no rows.")
         return matched
     paths = finding.path_column(table, index, columns.get("path"))
-    labels = _label_columns(table, paths, columns, matched)
+    labels = _label_columns(table, paths, index, columns, matched)
     box_columns, region_of = _boxes(table, paths)
     kept = [i for i in range(len(header)) if i not in (paths.file, *labels, *box_columns)]
     unmatched, several = [], 0
     for row, position in _located(table, paths, root, index, matched):
-        label = _label(table, row, labels)
-        several += label is None
         if position is None:
             unmatched.append(paths.written(row).strip())
         elif row.number in table.empty:
             matched.empty.add(position)
         else:
+            label = _label(table, row, labels)
+            several += label is None
             fields = {header[i]: cell(row, i).strip() for i in kept}
             annotation = Annotation(label or "", fields, row.region or region_of(row))
             _add(matched.annotations.setdefault(position, []), annotation, table.place(row))
@@ -95,10 +95,12 @@ def match_table(table: Table, root: Path, index: PathIndex, columns: Columns) ->
     return matched
 
 
-def _label_columns(table: Table, paths: PathColumn, columns: Columns, to: Matched) -> list[int]:
+def _label_columns(
+    table: Table, paths: PathColumn, index: PathIndex, columns: Columns, to: Matched
+) -> list[int]:
     header, guessed = to.header, False
     if "label" not in columns:
-        labels, guessed = finding.label_column(table, paths)
+        labels, guessed = finding.label_column(table, paths, index)
     else:
         labels = [finding.named_column(table, name, "label")] if (name := columns["label"]) else []
     if guessed:
@@ -161,14 +163,12 @@ def _label(table: Table, row: TableRow, columns: list[int]) -> str | None:
     """None where several classes are ticked."""
     assert table.header is not None
     texts = [cell(row, column).strip() for column in columns]
+    if len(columns) > 1:
+        if wrong := [text for text in texts if tick(text) not in (0, 1)]:
+            raise CuratorError(f"{table.place(row)}: a class's cell is 0 or 1, not '{wrong[0]}'.")
+        texts = [table.header[i] for i, text in zip(columns, texts, strict=True) if tick(text)]
     try:
-        if len(columns) > 1:
-            texts = [
-                table.header[i] for i, t in zip(columns, texts, strict=True) if TICKS[t.lower()]
-            ]
         return None if len(texts) > 1 else clean_name("".join(texts))
-    except KeyError as error:
-        raise CuratorError(f"{table.place(row)}: a class's cell is 0 or 1, not {error}.") from error
     except CuratorError as error:
         raise CuratorError(f"{table.place(row)}: {error}") from error
 

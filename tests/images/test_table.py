@@ -52,6 +52,7 @@ def table(header, row):
         CLEAN.replace("path,label\n", ""),
         CLEAN + CLEAN,
         table("Spring, 2024\nBild;Art;Tiefe", "{};{};1,5"),
+        table("Bild,Art,Ort", "{},{},Kiel") + "a.jpg,007,Kiel\n",
         table("path,label,notes", '{},{},"two\nlines"'),
         table("img_file_name\tobject_annotation_category\n[t]\t[t]", "{}\t{}"),
         table("annotator,choice,id,image", "1,{1},7,/data/upload/3/{0}"),
@@ -107,6 +108,9 @@ def test_records(name, content, tmp_path):
 def test_a_column_for_each_class(tmp_path):
     content = "image, cat, dog\na.jpg, 1, 0\nb.jpg, 0, 1.0\nc.jpg, 0, 0\nd.jpg, 1, 1\n"
     assert [label for _, label in read(tmp_path, content)] == ["cat", "dog", "", ""]
+    assert read(tmp_path, content + "Total, 2, 2\n") == read(tmp_path, content)
+    with pytest.raises(CuratorError, match=r"line 6.*0 or 1, not '#N/A'"):
+        read(tmp_path, content + "e.jpg, #N/A, 0\n")
     assert "several classes in 1 row" in match(tmp_path, content).warnings[0]
 
 
@@ -154,6 +158,7 @@ def test_a_quoted_line_break_is_part_of_its_cell(tmp_path):
         (CLEAN.encode("utf-16-le"), "UTF-8"),
         (CLEAN.encode("cp1252"), "UTF-8"),
         (CLEAN.encode("utf-16"), "UTF-8"),
+        ("path,site\na.jpg,north\nb.jpg,north\n", "no column that looks like labels"),
         ("path,class,category\na.jpg,x,y\n", "more than one column"),
         ("path,label\na.jpg,cups, mugs\n", "line 2 has more cells"),
         ('path,label\na.jpg,"cat\nb.jpg,dog\n', "line 2.*quote"),

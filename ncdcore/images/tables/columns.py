@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from math import isfinite
 from typing import NamedTuple
 
 from ncdcore.errors import CuratorError, UnclearLabelsError
@@ -21,7 +22,8 @@ LABEL_HEADERS = (
 )
 FOLDER_HEADERS = "relativepath|(sub)?(folder|dir|directory)(name|path)?|root"
 SAMPLED = 1000  # Rows that show what a column holds.
-TICKS = {"1": True, "1.0": True, "true": True, "0": False, "0.0": False, "false": False, "": False}
+# These say where, when or by whom, and so are never taken for the labels unasked.
+CONTEXT_HEADERS = "site|station|location|camera|folder|split|set|subset|batch|annotator|notes?|year"
 _SUFFIX = re.compile(r"\.[a-z][a-z0-9]{1,4}\s*$", re.IGNORECASE)
 _MEASURE = re.compile(r"[-+]?\d*[.,]\d+(e[-+]?\d+)?|\d+[-/.:]\d+[-/.:]\d+.*", re.IGNORECASE)
 
@@ -99,7 +101,7 @@ def path_column(table: Table, index: PathIndex, name: str | None) -> PathColumn:
     return best
 
 
-def label_column(table: Table, paths: PathColumn) -> tuple[list[int], bool]:
+def label_column(table: Table, paths: PathColumn, index: PathIndex) -> tuple[list[int], bool]:
     """The label column, or a column for each class; and whether only the values showed it."""
     assert table.header is not None
     others = {i: header for i, header in enumerate(table.header) if i != paths.file}
@@ -111,14 +113,15 @@ def label_column(table: Table, paths: PathColumn) -> tuple[list[int], bool]:
         if found:
             return found, False
     rows = _sample(table.rows)
+    rows = [row for row in rows if index.find(paths.written(row))] or rows  # not a row of totals
     values = {i: [cell(row, i).strip() for row in rows] for i in others if i != paths.folder}
-    ticked = [i for i in values if any(values[i]) and {v.lower() for v in values[i]} <= {*TICKS}]
+    ticked = [i for i in values if _is_ticks(values[i])]
     if len(ticked) > 1 and 2 * len(ticked) >= len(values):
         return ticked, False
     found = _like_labels({i: [*filter(None, texts)] for i, texts in values.items()})
     if len(found) > 1:
         raise _several(table, found, "label")
-    if not found:
+    if not found or re.fullmatch(CONTEXT_HEADERS, plain(others[found[0]])):
         raise _unclear(table, "has no column that looks like labels", "label")
     return found, True
 
@@ -187,12 +190,26 @@ def _naming_images(table: Table, rows: Sequence[TableRow], index: PathIndex) -> 
     return named[0] if rivals else best
 
 
+def tick(text: str) -> float | None:
+    """The number in a cell of a class's column, which should be 0 or 1."""
+    try:
+        return float({"": "0", "false": "0", "true": "1"}.get(text.lower(), text.replace(",", ".")))
+    except ValueError:
+        return None
+
+
+def _is_ticks(texts: list[str]) -> bool:
+    """A stray word does not count against a column here: its line is reported later."""
+    numbers = [number for text in texts if text and (number := tick(text)) is not None]
+    return 2 * len(numbers) > sum(map(bool, texts)) and {*filter(isfinite, numbers)} <= {0, 1}
+
+
 def _like_labels(values: dict[int, list[str]]) -> list[int]:
     """Labels are neither measurements nor dates. They repeat, unless the table is tiny."""
     named = {i: texts for i, texts in values.items() if not all(map(_MEASURE.fullmatch, texts))}
     repeating = [i for i, texts in named.items() if len({*texts}) < len(texts)]
     tiny = [i for i, texts in named.items() if len(texts) <= 10 and not "".join(texts).isdigit()]
-    return repeating or tiny
+    return [i for i in repeating if len({*named[i]}) > 1] or repeating or tiny
 
 
 def _several(table: Table, columns: list[int], role: str) -> UnclearLabelsError:

@@ -1,5 +1,6 @@
 """Tables that are lists of named values: JSON, JSON Lines and Parquet."""
 
+import io
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -31,8 +32,8 @@ def read_json(file: Path) -> Any:
 
 
 def read_json_lines(file: Path) -> Table:
-    lines = enumerate(read_text(file).split("\n"), 1)
-    records = [Record(n, _parsed(file, line, n)) for n, line in lines if line.strip()]
+    lines = enumerate(io.StringIO(read_text(file), newline=None), 1)
+    records = [Record(n, _parsed(file, line.strip(), n)) for n, line in lines if line.strip()]
     if wrong := [record.number for record in records if not isinstance(record.values, dict)]:
         raise CuratorError(
             f"{file.name}, line {wrong[0]} is not an object. JSON Lines has one {{...}} a line."

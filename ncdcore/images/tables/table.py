@@ -67,13 +67,14 @@ def check_rows(file: Path, rows: int) -> None:
 
 
 def read_text(file: Path) -> str:
+    remedy = "Save it again as UTF-8: in a spreadsheet, as 'CSV UTF-8' or as .xlsx."
     try:
         text = file.read_bytes().decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:  # UTF-16 without a byte-order mark is valid UTF-8, with many of these.
+    except UnicodeDecodeError as error:
+        raise CuratorError(f"{file.name} is not text in the UTF-8 encoding. {remedy}") from error
+    if (zero := text.find("\0")) >= 0:
+        line = 1 + text.count("\n", 0, zero)
         raise CuratorError(
-            f"{file.name} is not text in the UTF-8 encoding. Save it again as UTF-8: "
-            "in a spreadsheet, as 'CSV UTF-8' or as .xlsx."
+            f"{file.name}, line {line} holds a zero byte, as the UTF-16 encoding does. {remedy}"
         )
     return text

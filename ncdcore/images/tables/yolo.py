@@ -23,10 +23,13 @@ def is_yolo(labels: Path, root: Path, paths: Sequence[str]) -> bool:
     return False
 
 
-def read_yolo(labels: Path, root: Path, paths: Sequence[str]) -> Table:
+def class_names(labels: Path, root: Path) -> dict[int, str]:
+    return _yaml_names(labels) if labels.is_file() else _names_near(labels, root)
+
+
+def read_yolo(labels: Path, root: Path, paths: Sequence[str], names: dict[int, str]) -> Table:
     """`labels` is the YAML file, or a folder at or above the text files."""
     folder = labels if labels.is_dir() else labels.parent
-    names = _yaml_names(labels) if labels.is_file() else _names_near(folder, root)
     records = _records(folder, root, paths, names)
     return table_of(labels, records, "box", path="path", label="label")
 
@@ -49,7 +52,8 @@ def _records(
                     f"{file}, line {number} has the class {parsed[0]}, and only "
                     f"{len(names)} classes have names. Add it to the names, or correct the line."
                 )
-            yield Record(number, {"path": path, "label": names.get(*parsed[:1] * 2)}, parsed[1])
+            kind, region = parsed
+            yield Record(number, {"path": path, "label": names.get(kind, kind)}, region)
 
 
 def _parsed(line: str) -> tuple[int, Region] | None:
@@ -76,7 +80,6 @@ def _boxes_file(labels: Path, root: Path, path: str) -> Path | None:
 
 
 def _names_near(labels: Path, root: Path) -> dict[int, str]:
-    """Without any, the numbers are the names."""
     for folder in dict.fromkeys([labels, root, labels.parent, root.parent, root.parent.parent]):
         for file in sorted([*folder.glob("*.yaml"), *folder.glob("*.yml")]):
             if b"names" in file.read_bytes() and (names := _yaml_names(file)):
