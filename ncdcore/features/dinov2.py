@@ -4,6 +4,8 @@ The positions are interpolated once, the three projections are one product, the 
 folded into the weights, and the last block computes the class token alone.
 """
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -39,20 +41,23 @@ class _Dinov2(nn.Module):
         self.norm = model.get_submodule("layernorm")
 
     def forward(self, images: Tensor) -> Tensor:
-        return self.with_views(images)[0]
+        return self._run(images, ())[0]
 
     def with_views(self, images: Tensor) -> tuple[Tensor, Tensor]:
+        features, views = self._run(images, VIEWS)
+        return features, stacked(views, features.shape[1])
+
+    def _run(self, images: Tensor, wanted: Sequence[View]) -> tuple[Tensor, list[Tensor]]:
         patches = self.patches(self.normalise(images).to(self.offsets.dtype)).flatten(2).mT
         tokens = F.pad(patches, (0, 0, 1, 0)) + self.offsets
         *blocks, last = self.blocks
         # The last block gives no patches, so no view is deeper than the one before it.
-        depths = {view: min(view.layer(len(self.blocks)), len(blocks)) for view in VIEWS}
+        depths = {view: min(view.layer(len(self.blocks)), len(blocks)) for view in wanted}
         views: dict[View, Tensor] = {}
         for depth, block in enumerate([None, *blocks]):
             tokens = tokens if block is None else block(tokens, tokens.shape[1])
-            views |= {view: view.of(tokens[:, 1:]) for view in VIEWS if depths[view] == depth}
-        features = self.norm(last(tokens, 1)[:, 0])
-        return features, stacked([views[view] for view in VIEWS], features.shape[1])
+            views |= {view: view.of(tokens[:, 1:]) for view in wanted if depths[view] == depth}
+        return self.norm(last(tokens, 1)[:, 0]), [views[view] for view in wanted]
 
 
 class _Block(nn.Module):

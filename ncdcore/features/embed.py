@@ -43,7 +43,7 @@ def embed(
     """Return a feature for each readable file. The model is loaded only if one is not cached.
 
     Name the `precision` where the features are to join earlier ones. With `views`, the features
-    are rounded to float16.
+    are rounded as `packing` stores them.
     """
     dtype = getattr(torch, precision) if precision else None
     if ray:

@@ -10,8 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-BUDGET = 2046  # values an image, the final features included: with a header, 4 KB in float16
-NARROWEST = 128  # A view keeps this many channels even where the final features fill the budget.
+from ncdcore.features.packing import BUDGET, FINAL_AT_MOST
 
 
 @dataclass(frozen=True)
@@ -37,6 +36,6 @@ VIEWS = (View(11 / 12, False), View(8 / 12, True), View(6 / 12, False), View(4 /
 
 def stacked(views: Sequence[Tensor], final: int) -> Tensor:
     """(B, V, E): each view is cut or padded to its share of what `final` values leave over."""
-    width = max((BUDGET - final) // len(views), NARROWEST)
+    width = (BUDGET - min(final, FINAL_AT_MOST)) // len(views)
     width = min(width, max(view.shape[1] for view in views))
     return torch.stack([F.pad(view, (0, width - view.shape[1])) for view in views], 1)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ncdcore.curation.ledger import Ledger
 from ncdcore.errors import CuratorError
+from ncdcore.features.packing import compact, expanded
 from ncdcore.features.reading import Embedder, embed_images, read_again, read_new
 from ncdcore.progress import Report
 from ncdcore.store.arrays import load_array, save_array
@@ -26,19 +27,19 @@ def project_features(ledger: Ledger, settings: Settings, report: Report) -> np.n
             shutil.rmtree(ledger.db.folder / saved_before, ignore_errors=True)
         with ledger.db.transaction():
             write_collection(ledger.db, collection)
-        features = embedded.features.astype(np.float16)
+        features = compact(embedded.features)
     else:
         precision = saved_precision(ledger.db.folder, settings.backbone)
         path = features_path(ledger.db.folder, settings.backbone, precision or "")
         saved = [load_array(path)] if precision else []
         if not (missing := ledger.collection().images[sum(map(len, saved)) :]):
-            return saved[0]
+            return expanded(saved[0])
         embedded = read_again(missing, _embedder(settings, precision), report)
-        features = np.concatenate([*saved, embedded.features.astype(np.float16)])
+        features = compact(np.concatenate([*map(expanded, saved), embedded.features]))
         del saved  # Windows cannot replace a file that is mapped.
     path = features_path(ledger.db.folder, settings.backbone, embedded.precision)
     save_array(path, features)
-    return load_array(path)
+    return expanded(load_array(path))
 
 
 def project_views(ledger: Ledger, settings: Settings, report: Report) -> np.ndarray | None:
