@@ -3,6 +3,7 @@
 import { button, component, dot, h, picture } from "./dom.js";
 import { anticipateItems, categoryOf, standing } from "./items.js";
 import { send } from "./outbox.js";
+import { corners } from "./outline.js";
 
 const LABELS_AT_MOST = 45;
 const SCALES = {
@@ -97,11 +98,18 @@ class Scatter {
     this.listening = true;
     this.plot.on("plotly_hover", ({ points, event }) => this.showTip(this.items[points[0].pointIndex], event));
     this.plot.on("plotly_unhover", () => (this.tip.hidden = true));
-    this.plot.on("plotly_selected", (selection) => {
-      const outline = selection?.lassoPoints;
-      if (outline) send("lasso", { layout: this.data.layout, polygon: outline.x.map((x, i) => [x, outline.y[i]]) });
+    this.plot.on("plotly_relayout", (changes) => {
+      if (Object.keys(changes).some((key) => key.startsWith("selections"))) this.catchImages();
     });
     new ResizeObserver(() => this.root.isConnected ? this.Plotly.Plots.resize(this.plot) : this.Plotly.purge(this.plot)).observe(this.root);
+  }
+
+  // From the loop as it is drawn. Plotly's own event lists the corners only for some loops.
+  catchImages() {
+    const loops = this.plot.layout.selections ?? [];
+    this.tip.hidden = true;
+    if (loops.length > 1) this.Plotly.relayout(this.plot, { selections: loops.slice(-1) });
+    else if (loops.length) send("lasso", { layout: this.data.layout, polygon: corners(loops[0]) });
   }
 
   showTip(item, { clientX, clientY }) {

@@ -5,6 +5,7 @@ import numpy as np
 from ncdcore import Job, Project, View
 from pages.widgets import jobs
 from pages.widgets.components import categories_data, images_data, mount, percent
+from pages.widgets.text import say
 
 DRAWN_AT_MOST = 20_000  # More would drag. The lasso acts on all images, drawn or not.
 
@@ -35,3 +36,5 @@ def plot(project: Project, view: View, positions: np.ndarray, layout: str, colou
     novelty = percent(project.maps.novelty()[ids])
     points = {"x": x, "y": y, "novelty": novelty, "layout": layout, "colour": colour}
     mount("map", categories_data(project, view) | images_data(view, ids) | points)
+    if len(ids) == DRAWN_AT_MOST < (placed := len(project.maps.sample(len(positions), layout))):
+        say(f"{len(ids):,} of {placed:,} images are drawn. The lasso catches them all.", "muted")
