@@ -18,10 +18,13 @@ from ncdcore.curation.ledger import Ledger
 from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
 from ncdcore.files.text import counted
+from ncdcore.images.look import Look
+from ncdcore.images.survey import survey
 from ncdcore.methods.registry import find_method
 from ncdcore.pipeline.batch import stage_batch
 from ncdcore.pipeline.fitting import Fitting
 from ncdcore.pipeline.intake import project_features, project_views
+from ncdcore.pipeline.looks import change_look
 from ncdcore.pipeline.loss_curves import LossRecord
 from ncdcore.pipeline.model import saved_encoder
 from ncdcore.pipeline.problem import ProjectProblem, category_ids, decided_since, state_problem
@@ -39,18 +42,25 @@ def train(
     report: Report,
     adding: Path | None = None,
     fields: Path | None = None,
+    look: Look | None = None,
 ) -> Run:
-    """With `adding`, that folder's images join the project in one step with the run."""
+    """With `adding`, that folder's images join the project in one step with the run.
+
+    With a new `look` it starts afresh, since the clusters on screen are of other pictures.
+    """
     folder, started = ledger.db.folder, time.monotonic()
     method = find_method(settings.method)
     with _only_run(folder):
+        if look:
+            change_look(ledger, look, settings, report)
         staged = stage_batch(ledger, adding, fields, settings, report) if adding else None
         first = [staged[0]] if staged else []
         features = project_features(ledger, settings, report)
         then = ledger.preview(first)
         if then.state.discarded.all():
             raise CuratorError("Every image is discarded. Restore some, then retrain.")
-        warm = then.state.run is not None and _same_approach(ledger.run_of(then).settings, settings)
+        afresh = bool(look) or then.state.run is None
+        warm = not afresh and _same_approach(ledger.run_of(then).settings, settings)
         views = project_views(ledger, settings, report)
         features = np.asarray(features, np.float32) if method.trains else features
         stated = state_problem(then.state, features, settings, warm, views)
@@ -61,6 +71,7 @@ def train(
         losses = LossRecord(checkpoints, report)
         report(Progress("Finding the categories"))
         images = ledger.collection().images
+        about_look = survey(images).notes if afresh else []
         fitting = Fitting(problem, [images[i] for i in stated.rows], settings, checkpoints)
         if method.trains:
             call_helpers(fitting)
@@ -82,7 +93,7 @@ def train(
                     stated, then.state, result.assignment, ledger.add_categories
                 ),
                 space=ledger.run_of(then).space if warm and not method.trains else files.name,
-                notes=list(result.notes),
+                notes=[*result.notes, *about_look],
                 losses=losses.epochs,
             )
             kept = decided_since(then.state, now.state, run.proposal())

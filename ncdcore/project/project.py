@@ -173,6 +173,10 @@ class Project(Editing, Exporting):
         """What `add` would bring. Nothing is written."""
         return preview_batch(self._ledger, Path(images).expanduser(), _optional(fields), report)
 
+    def set_look(self, look: Look, *, report: Report = silent) -> Run:
+        """Show the files in another way, and sort them afresh. Every decision stays."""
+        return train(self._ledger, self._inherited({}), report, look=look)
+
     def relink(self, images: str | Path, *, report: Report = silent) -> str:
         """Look in a folder for the images that are no longer where they were."""
         return relink.relink(self._ledger, Path(images).expanduser(), report)

@@ -9,6 +9,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from ncdcore.images.look import Look
 from ncdcore.jobs.job import Job
 from ncdcore.jobs.reporting import run_job
 from ncdcore.pipeline import export
@@ -21,6 +22,8 @@ def perform(job: Job, arguments: dict[str, Any], report: Report) -> str:
     match job.kind:
         case "train" if "images" in arguments:
             return project.add(**arguments, report=report).notes[0]
+        case "train" if "look" in arguments:
+            return project.set_look(Look(**arguments["look"]), report=report).notes[0]
         case "train":
             train = project.retrain if project.runs() else project.discover
             return train(**arguments, report=report).notes[0]

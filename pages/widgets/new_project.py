@@ -9,6 +9,7 @@ from ncdcore import Collection, Project, Settings, UnclearLabelsError, create_pr
 from pages.widgets.image_source import Images, choose_images, last_changes
 from pages.widgets.intake import intake_report
 from pages.widgets.labels_form import choose_fields, choose_labels, chosen_reading, correct_reading
+from pages.widgets.look import choose_look
 from pages.widgets.navigation import go
 from pages.widgets.session import open_project
 from pages.widgets.settings_form import settings_form
@@ -34,11 +35,12 @@ def new_project() -> None:
         with corrections:
             correct_reading(labels, **offered)
     intake_report(collection, "Found")
+    arguments = {"labels": labels, "look": choose_look(collection), **reading}
     name = st.text_input("Project name", images.name)
     with st.expander("Settings"):
         settings = settings_form(Settings(), len(collection.images), "new")
     if st.button("Find the categories", type="primary", icon=":material/search:"):
-        _create(name.strip() or images.name, images, {"labels": labels, **reading}, settings)
+        _create(name.strip() or images.name, images, arguments, settings)
 
 
 def _create(name: str, images: Images, reading: dict[str, Any], settings: dict[str, Any]) -> None:

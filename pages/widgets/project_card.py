@@ -11,6 +11,7 @@ from pages.widgets import jobs
 from pages.widgets.image_source import choose_images, last_changes
 from pages.widgets.intake import intake_report, problems
 from pages.widgets.labels_form import choose_fields
+from pages.widgets.look import change_look
 from pages.widgets.navigation import go, link
 from pages.widgets.paths import path_input
 from pages.widgets.session import session
@@ -30,6 +31,8 @@ def project_card(project: Project) -> None:
     if project.runs():
         with st.expander("Add a new batch of images"), showing_errors():
             _add_images(project)
+        with showing_errors():
+            change_look(project)
 
 
 def _relink(project: Project) -> None:
