@@ -24,7 +24,12 @@ st.session_state.setdefault("way", "By words")
 with st.container(horizontal=True, vertical_alignment="center"):
     st.title("Find")
     way = st.segmented_control(
-        "Find", list(WAYS), key="way", required=True, label_visibility="collapsed"
+        "Find",
+        list(WAYS),
+        key="way",
+        required=True,
+        persist_state="session",
+        label_visibility="collapsed",
     )
 with showing_errors():
     WAYS[way or "By words"](project, project.view())

@@ -1,6 +1,4 @@
-"""Images that spoil a dataset: copies, outliers, and given labels that look wrong."""
-
-from dataclasses import dataclass
+"""Images that spoil a dataset: outliers, and given labels that look wrong."""
 
 import numpy as np
 
@@ -9,65 +7,68 @@ from ncdcore.numerics.neighbours import neighbours_of
 from ncdcore.numerics.vectors import unit
 
 NEIGHBOURS = 10  # enough for a vote, and few enough to stay inside a small class
-# Resized and recompressed copies reach this; another shot of the same object seldom does.
-DUPLICATE_SIMILARITY = 0.97
-IDENTICAL = 0.9999  # the same pixels, but for rounding
-OUTLIER_FENCE = 1.0  # Interquartile ranges above the upper quartile: up to 2% of ordinary sets.
+
+OUTLIER_FENCE = 1.0  # Interquartile ranges above the upper quartile: 2 to 5% of ordinary sets.
+BLANK = 0.1  # of the median image's contrast
 DISSENT = 0.8  # Of an image's labelled neighbours, the share that must agree on another label.
+SKETCH = 384  # dimensions of the random projection in which neighbours are looked for
+BLOCK = 1000  # images whose neighbours are in memory together
 
 
-@dataclass(frozen=True)
-class Neighbours:
-    ids: np.ndarray  # (N, k), the nearest first
-    similarity: np.ndarray  # (N, k) cosine
+def outliers(features: np.ndarray, views: np.ndarray | None, miniatures: np.ndarray) -> np.ndarray:
+    """Blank frames, then the images beyond Tukey's fence in isolation, the farthest first.
 
-
-def nearest_neighbours(features: np.ndarray) -> Neighbours:
+    Blank frames come by the dozen, and so are not isolated.
+    """
     if len(features) < 2:
-        return Neighbours(np.empty((len(features), 0), int), np.empty((len(features), 0)))
-    points = unit(features)
-    ids = neighbours_of(points, NEIGHBOURS)
-    return Neighbours(ids, np.stack([np.einsum("nd,nd->n", points, points[i]) for i in ids.T], 1))
-
-
-def duplicates(state: State, neighbours: Neighbours) -> list[list[int]]:
-    """Sets of near copies. The first of each is kept: one that is given or confirmed, if any."""
-    keeper: dict[int, int] = {}
-    close = neighbours.similarity >= DUPLICATE_SIMILARITY
-    involved = np.flatnonzero(close.any(1) & ~state.discarded)
-    sets: dict[int, list[int]] = {}
-    for image in involved[np.argsort(-state.source[involved], kind="stable")].tolist():
-        # Only a copy of the kept image joins it, so a slow pan never chains into one set.
-        near = neighbours.ids[image][close[image]].tolist()
-        same = neighbours.ids[image][neighbours.similarity[image] > IDENTICAL].tolist()
-        twins = [keeper[i] for i in near if i in keeper and (keeper[i] == i or i in same)]
-        keeper[image] = twins[0] if twins else image
-        sets.setdefault(keeper[image], []).append(image)
-    return [images for images in sets.values() if len(images) > 1]
-
-
-def outliers(state: State, neighbours: Neighbours) -> np.ndarray:
-    """Unconfirmed images beyond Tukey's fence in distance to their 3 nearest, farthest first."""
-    if not neighbours.ids.size:
         return np.empty(0, int)
-    distance = np.sqrt(np.maximum(1 - neighbours.similarity[:, :3].mean(1), 0))
+    distance = _isolation(features, views)
     lower, upper = np.quantile(distance, [0.25, 0.75])
     far = distance > upper + OUTLIER_FENCE * (upper - lower) + 1e-3
-    found = np.flatnonzero(far & ~state.discarded & (state.source != Source.CONFIRMED))
-    return found[np.argsort(-distance[found])]
+    contrast = np.ptp(miniatures, axis=1)
+    blank = contrast < BLANK * np.median(np.nan_to_num(contrast))
+    found = np.flatnonzero(far | blank)
+    return found[np.lexsort((-distance[found], ~blank[found]))]
+
+
+def _isolation(features: np.ndarray, views: np.ndarray | None) -> np.ndarray:
+    """(N,) the distance to the nearest images, over the features and each view in equal shares.
+
+    To the final features a chart is one more kind of object. Its texture gives it away.
+    """
+    spaces = [features, *(() if views is None else views.swapaxes(0, 1))]
+    random = np.random.default_rng(0)
+    sketch = np.zeros((len(features), SKETCH), np.float32)
+    for points in map(_standardised, spaces):
+        sketch += points @ random.standard_normal((points.shape[1], SKETCH), np.float32)
+    near = neighbours_of(unit(sketch), 2 * NEIGHBOURS)
+    squared = np.zeros(near.shape, np.float32)
+    for points in map(_standardised, spaces):
+        for start in range(0, len(points), BLOCK):
+            rows = slice(start, start + BLOCK)
+            squared[rows] += np.square(points[near[rows]] - points[rows, None]).sum(2)
+    return np.sqrt(np.sort(squared, 1)[:, :NEIGHBOURS].mean(1))
+
+
+def _standardised(space: np.ndarray) -> np.ndarray:
+    points = unit(space.astype(np.float32))
+    points -= points.mean(0)
+    return points / max(float(np.sqrt(points.var(0).sum())), 1e-3)
 
 
 def suspect_labels(state: State, features: np.ndarray) -> dict[int, int]:
-    """Given labels that the labelled neighbours dispute, each with the category favoured."""
+    """Given labels that the labelled neighbours dispute, each with the category favoured.
+
+    One that a curator has confirmed is beyond dispute.
+    """
     labelled = np.flatnonzero(state.verified & ~state.discarded)
     if len(labelled) <= NEIGHBOURS:
         return {}
     category = state.category[labelled]
-    votes = category[nearest_neighbours(features[labelled]).ids]
+    votes = category[neighbours_of(unit(features[labelled]), NEIGHBOURS)]
+    unchecked = (state.source[labelled] == Source.GIVEN) & ~state.decided[labelled]
     # A class with fewer labels than there are votes would be outvoted whatever it held.
-    testable = (state.source[labelled] == Source.GIVEN) & (
-        np.bincount(category)[category] > NEIGHBOURS / 2
-    )
+    testable = unchecked & (np.bincount(category)[category] > NEIGHBOURS / 2)
     suspects = {}
     for row in np.flatnonzero(testable & ((votes == category[:, None]).mean(1) <= 1 - DISSENT)):
         tally = np.bincount(votes[row])

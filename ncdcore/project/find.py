@@ -1,18 +1,26 @@
 """`project.find`: search, suggested names, and the images that spoil a dataset."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ncdcore.curation import ordering
 from ncdcore.curation.ledger import Ledger
-from ncdcore.errors import CuratorError
+from ncdcore.errors import CuratorError, UnreadableImageError
 from ncdcore.explore import quality, search, suggestions
-from ncdcore.pipeline.intake import project_features
+from ncdcore.explore.copies import copy_sets
+from ncdcore.explore.duplicates import Copies, duplicates
+from ncdcore.explore.miniatures import miniatures
+from ncdcore.images.decode import picture_size
+from ncdcore.images.files import ImageFile
+from ncdcore.pipeline.intake import project_features, saved_views
 from ncdcore.progress import Report, silent
+from ncdcore.store.catalogue import collection_stamp
 
 RANKED = 500  # A ranking has no natural end, and nobody pages further.
+Found = TypeVar("Found")
 
 
 class Find:
@@ -20,14 +28,15 @@ class Find:
 
     def __init__(self, ledger: Ledger) -> None:
         self._ledger, self._folder = ledger, ledger.db.folder
-        self._graph: tuple[object, quality.Neighbours] | None = None
+        self._found: dict[str, tuple[object, Any]] = {}
 
     # Search
 
     def by_path(self, text: str) -> list[int]:
         """The images whose path contains the text, in any case and with either slash."""
         text, images = _folded(text), self._ledger.collection().images
-        return [i for i, image in enumerate(images) if text in _folded(image.path)]
+        present = np.flatnonzero(~self._ledger.view().removed).tolist()
+        return [image for image in present if text in _folded(images[image].path)]
 
     def like(self, image: int, count: int = RANKED) -> list[int]:
         """The nearest first, beginning with the image itself."""
@@ -50,7 +59,8 @@ class Find:
         if not self.words_prepared():
             self.prepare_words()
         scores = search.word_scores(self._folder, self._features(), words)
-        return np.argsort(-scores)[:count].tolist()
+        ranked = np.argsort(-scores)
+        return ranked[~self._ledger.view().removed[ranked]][:count].tolist()
 
     # Order
 
@@ -96,13 +106,20 @@ class Find:
 
     # Checks
 
+    def copies(self) -> list[Copies]:
+        """Sets of copies of one picture, with their sizes and what can be discarded."""
+        found, sizes = self._once("copies", self._copy_sets)
+        decisions = self._ledger.history().in_force
+        return duplicates(found, self._ledger.view().state, decisions, sizes.__getitem__)
+
     def duplicates(self) -> list[list[int]]:
         """Sets of near copies. The first of each is the one to keep."""
-        return quality.duplicates(self._ledger.view().state, self._neighbours())
+        return [each.images for each in self.copies()]
 
     def outliers(self) -> list[int]:
-        """Images that are far from all others, the farthest first."""
-        return quality.outliers(self._ledger.view().state, self._neighbours()).tolist()
+        """Images that are far from all others, the farthest first. None that a curator has kept."""
+        found, view = self._once("outliers", self._outliers), self._ledger.view()
+        return found[~(view.discarded | view.decided)[found]].tolist()
 
     def suspect_labels(self) -> dict[int, int]:
         """Given labels that their neighbours dispute: image id -> the favoured category's id."""
@@ -112,12 +129,35 @@ class Find:
         settings = self._ledger.run_of(self._ledger.view()).settings
         return np.asarray(project_features(self._ledger, settings, silent), np.float32)
 
-    def _neighbours(self) -> quality.Neighbours:
-        view, cached = self._ledger.view(), self._graph
-        key = (view.run, len(view.category))
-        if cached is None or cached[0] != key:
-            cached = self._graph = key, quality.nearest_neighbours(self._features())
-        return cached[1]
+    def _items(self) -> list[ImageFile]:
+        return [image.item for image in self._ledger.collection().images]
+
+    def _copy_sets(self) -> tuple[list[list[int]], dict[int, tuple[int, int]]]:
+        items = self._items()
+        found = copy_sets(items)
+        return found, {image: _size(items[image]) for images in found for image in images}
+
+    def _outliers(self) -> np.ndarray:
+        backbone = self._ledger.run_of(self._ledger.view()).settings.backbone
+        features, views = self._features(), saved_views(self._ledger, backbone)
+        return quality.outliers(features, views, miniatures(self._items()))
+
+    def _once(self, name: str, compute: Callable[[], Found]) -> Found:
+        """For what no decision changes: it is kept until the images or the backbone change."""
+        backbone = self._ledger.run_of(self._ledger.view()).settings.backbone
+        key = collection_stamp(self._ledger.db), backbone
+        if name not in self._found or self._found[name][0] != key:
+            self._found[name] = key, compute()
+        return self._found[name][1]
+
+
+def _size(item: ImageFile) -> tuple[int, int]:
+    try:
+        size = picture_size(item.path)
+    except UnreadableImageError:
+        return 0, 0
+    left, top, right, bottom = item.box.corners(size) if item.box else (0, 0, *size)
+    return right - left, bottom - top
 
 
 def _folded(text: str) -> str:

@@ -2,39 +2,35 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import streamlit as st
 
 from ncdcore import Project, View
-from pages.widgets.components import grid
+from pages.widgets.components import categories_data, grid, images_data, mount
 from pages.widgets.session import session
-from pages.widgets.text import counted, say
+from pages.widgets.text import say
 
 
 def duplicates(project: Project, view: View) -> None:
     with st.spinner("Comparing the images…"):
-        sets = project.find.duplicates()
-    copies = [image for _, *rest in sets for image in rest]
-    notes = {
-        image: f"#{number} {'copy' if place else 'keep'}: {view.label(view.category[image])}"
-        for number, images in enumerate(sets, 1)
-        for place, image in enumerate(images)
+        sets = project.find.copies()
+    ids = np.array([image for each in sets for image in each.images], int)
+    sources = project.sources.collection().images
+    about = {
+        "sets": [{"images": each.images, "sizes": each.sizes} for each in sets],
+        "decided": ids[view.decided[ids]].tolist(),
+        "paths": {image: sources[image].path for image in ids.tolist()},
     }
-    label = f"Discard {counted(len(copies), 'copy', 'copies')}"
-    _bar(
-        "Images that are the same or nearly so. The first of each set is kept.",
-        label,
-        copies,
-        lambda: project.discard(copies),
-    )
-    grid(project, view, list(notes), "duplicates", "No duplicates found.", notes=notes)
+    mount("duplicates", categories_data(project, view) | images_data(view, ids) | about)
 
 
 def outliers(project: Project, view: View) -> None:
     with st.spinner("Comparing the images…"):
         found = project.find.outliers()
-    text = "Images unlike all the others, the strangest first. Confirm those that you want to keep."
-    _bar(text, f"Discard all {len(found):,}", found, lambda: project.discard(found))
-    grid(project, view, found, "outliers", "No outliers found.", notes={})
+    text = "Images unlike the others, the strangest first. Confirm those that you want to keep."
+    _bar(text, f"Discard all {len(found):,}", found, lambda: project.discard(found, seen=view))
+    empty = "No unconfirmed image stands out from the others."
+    grid(project, view, found, "outliers", empty, notes={}, whole=True)
 
 
 def suspect_labels(project: Project, view: View) -> None:
@@ -45,18 +41,14 @@ def suspect_labels(project: Project, view: View) -> None:
         for image, target in suspects.items()
     }
     text = "Given labels that their neighbours dispute. Confirm those that are right."
-    _bar(
-        text,
-        f"Relabel all {len(notes):,} as suggested",
-        list(notes),
-        lambda: project.relabel(suspects),
-    )
-    empty = "No given label looks wrong."
-    grid(project, view, list(notes), "suspects", empty, notes=notes)
+    label = f"Relabel all {len(notes):,} as suggested"
+    _bar(text, label, list(notes), lambda: project.relabel(suspects, seen=view))
+    empty = "No unchecked label looks wrong."
+    grid(project, view, list(notes), "suspects", empty, notes=notes, whole=True)
 
 
-def _bar(text: str, label: str, images: list[int], act: Callable[[], str]) -> None:
+def _bar(text: str, label: str, images: list[int], edit: Callable[[], str]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         say(text, "muted")
         # A callback, so that it acts on the images that were on screen when it was pressed.
-        st.button(label, type="primary", disabled=not images, on_click=lambda: session().say(act()))
+        st.button(label, type="primary", disabled=not images, on_click=lambda: session().act(edit))

@@ -20,7 +20,11 @@ def by_words(project: Project, view: View) -> None:
         jobs.progress(job)
         jobs.failure(job)
     elif words := st.text_input(
-        "What to look for", placeholder="red scissors", max_chars=200
+        "What to look for",
+        placeholder="red scissors",
+        max_chars=200,
+        key="words",
+        persist_state="session",
     ).strip():
         with st.spinner("Searching…"):
             ranked = project.find.by_words(words)
@@ -28,7 +32,10 @@ def by_words(project: Project, view: View) -> None:
 
 
 def by_file_name(project: Project, view: View) -> None:
-    if text := st.text_input("Part of a file's name or folder", placeholder="2024-06").strip():
+    label = "Part of a file's name or folder"
+    if text := st.text_input(
+        label, placeholder="2024-06", key="path", persist_state="session"
+    ).strip():
         images = project.sources.collection().images
         found = {i: images[i].path for i in project.find.by_path(text)}
         empty = "No path contains that. Try a shorter part of it."

@@ -7,29 +7,32 @@ from ncdcore.numerics.vectors import unit
 TRUTH = np.repeat([1, 2], 40)
 
 
-def features():
-    return np.eye(64)[TRUTH] + 0.7 * unit(np.random.default_rng(0).normal(size=(80, 64)))
+def features(seed=0):
+    return np.eye(64)[TRUTH] + 0.7 * unit(np.random.default_rng(seed).normal(size=(80, 64)))
 
 
-def state(given):
-    return State.from_given(given, {1: "one", 2: "two"})
+def miniatures():
+    return np.tile([0.0, 200.0], (80, 1))
 
 
-def test_copies_form_one_set_that_keeps_the_labelled_one():
-    points, given = features(), np.zeros(80, int)
-    points[[3, 5]] = points[7] + 0.001
-    given[5] = 1
-    (found,) = quality.duplicates(state(given), quality.nearest_neighbours(points))
-    assert (found[0], sorted(found)) == (5, [3, 5, 7])
+def test_a_stranger_to_the_features_or_to_a_view_is_an_outlier():
+    points, views = features(), features(1)[:, None]
+    points[9] = views[12, 0] = np.eye(64)[30]
+    assert quality.outliers(points, None, miniatures())[0] == 9
+    assert set(quality.outliers(points, views, miniatures())[:2]) == {9, 12}
 
 
-def test_a_stranger_is_the_first_outlier():
-    points = features()
-    points[9] = np.eye(64)[30]
-    assert quality.outliers(state(TRUTH), quality.nearest_neighbours(points))[0] == 9
+def test_blank_frames_come_first_however_many_there_are():
+    points, levels = features(), miniatures()
+    points[:15], levels[:15] = points[0], (3, 5)
+    levels[20] = np.nan  # lost, not blank
+    assert set(quality.outliers(points, None, levels)[:15]) == set(range(15))
 
 
-def test_only_the_label_that_its_neighbours_dispute_is_suspect():
+def test_only_an_unchecked_label_that_its_neighbours_dispute_is_suspect():
     given = TRUTH.copy()
     given[4] = 2
-    assert quality.suspect_labels(state(given), features()) == {4: 1}
+    state = State.from_given(given, {1: "one", 2: "two"})
+    assert quality.suspect_labels(state, features()) == {4: 1}
+    state.decided[4] = True
+    assert quality.suspect_labels(state, features()) == {}

@@ -1,0 +1,152 @@
+"""The Find screen and the map."""
+
+import re
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from PIL import Image, ImageDraw
+from playwright.sync_api import expect
+
+from ncdcore import Project
+from ncdcore.explore.maps import inside_polygon
+from ncdcore.store.arrays import save_array
+from ncdcore.store.catalogue import append_collection
+from tests.browser.steps import button, go, tile_ids, told
+
+JUNK = ("black.png", "chart.png", "screenshot.png")
+
+
+@pytest.fixture
+def spoiled(small_sample, discovered, tmp_path):
+    """The sample, with copies, a conflict of labels, two wrong labels, and junk."""
+    images = shutil.copytree(small_sample / "images", tmp_path / "images")
+    with Project(discovered) as clean:
+        rows = clean.images()
+    labels = {row.path: row.label for row in rows if row.source == "given"}
+    loose = [row.path for row in rows if row.source != "given"]
+    sandals = [path for path, label in labels.items() if label == "sandal"]
+    for number, path in enumerate(loose[:3]):
+        picture = Image.open(images / path)
+        picture.resize((2 * picture.width, 2 * picture.height)).save(images / f"large-{number}.png")
+    shutil.copy(images / sandals[0], images / "twin.png")
+    labels |= dict.fromkeys(["twin.png", sandals[1]], "coat")
+    Image.new("RGB", (300, 200)).save(images / "black.png")
+    chart = Figure()
+    chart.subplots().bar(list("ABCD"), [3, 1, 4, 2])
+    chart.savefig(images / "chart.png")
+    screen = Image.new("RGB", (640, 400), "white")
+    ImageDraw.Draw(screen).text((10, 10), ("File  Edit  View  Help  " * 5 + "\n") * 25, "black")
+    screen.save(images / "screenshot.png")
+    table = tmp_path / "labels.csv"
+    table.write_text("".join(f"{a},{b}\n" for a, b in [("path", "label"), *labels.items()]))
+    with Project.create(tmp_path / "spoiled", images, table) as project:
+        project.discover(new_classes=5)
+        yield project
+
+
+def way(page, name):
+    page.get_by_text(name, exact=True).click()
+
+
+def tile(page, image):
+    return page.locator(f"[data-image='{image}']")
+
+
+def drag(page, points):
+    """In few steps, since software WebGL draws every point again at each."""
+    page.mouse.move(*points[0])
+    page.mouse.down()
+    for point in points[1:]:
+        page.mouse.move(*point)
+    page.mouse.up()
+
+
+def test_finding_what_spoils_a_dataset(page, server, spoiled):
+    ids = {row.path: row.id for row in spoiled.images()}
+    server.ncd("review", spoiled.folder)
+    page.goto("/find")
+
+    way(page, "By file name")
+    page.get_by_label("Part of a file's name").fill("large")
+    page.keyboard.press("Enter")
+    expect(page.locator(".tile")).to_have_count(3)
+    page.locator(".tile").first.dblclick()
+    button(page, "More like this").click()
+    expect(page.locator(".tile")).not_to_have_count(3)
+    assert tile_ids(page)[:3] == spoiled.find.like(ids["large-0.png"], 3)
+    way(page, "By file name")
+    expect(page.locator(".tile")).to_have_count(3)
+    go(page, "Export")
+    page.get_by_role("heading", name="Export").wait_for()
+    go(page, "Find")
+    expect(page.get_by_label("Part of a file's name")).to_have_value("large")
+
+    # A confirmed label leaves the list, and the button leaves it alone.
+    suspects = list(spoiled.find.suspect_labels())
+    way(page, "Suspect labels")
+    page.get_by_role("button", name=f"Relabel all {len(suspects)}").wait_for()
+    tile(page, ids["twin.png"]).click()
+    page.keyboard.press("Enter")
+    expect(tile(page, ids["twin.png"])).to_have_count(0)
+    page.get_by_role("button", name=f"Relabel all {len(suspects) - 1}").click()
+    told(page, "Relabelled")
+    assert spoiled.view().label(spoiled.view().category[ids["twin.png"]]) == "coat"
+
+    conflict, *sets = spoiled.find.copies()
+    assert conflict.conflict and ids["twin.png"] in conflict.images
+    assert [each.images[0] for each in sets] == [ids[f"large-{n}.png"] for n in range(3)]
+    way(page, "Duplicates")
+    expect(page.locator(".conflict")).to_contain_text("The labels differ")
+    button(page.locator(".copy-set").nth(1), "Not duplicates").dblclick()
+    told(page, "not duplicates")
+    expect(page.locator(".copy-set")).to_have_count(3)
+    page.locator(".toolbar").get_by_role("button", name="Undo").click()
+    expect(page.locator(".copy-set")).to_have_count(4)
+    tile(page, sets[0].images[1]).get_by_label("Keep").check()
+    spoiled.move(sets[1].images[1:], "coat")  # in another tab
+    button(page, "Discard all 3 copies").click()
+    told(page, "except 1")
+    assert set(spoiled.view().members(-1)) == {sets[0].images[0], sets[2].images[1]}
+
+    way(page, "Outliers")
+    for name in JUNK:
+        expect(tile(page, ids[name])).to_be_visible()
+    spoiled.move([ids["chart.png"]], "chart")  # in another tab
+    page.get_by_role("button", name="Discard all").click()
+    page.get_by_text("No unconfirmed image stands out").wait_for()
+    assert spoiled.view().discarded[[ids[name] for name in JUNK]].tolist() == [True, False, True]
+
+
+def test_a_lasso_catches_undrawn_points_and_follows_its_handle(page, server, project):
+    collection, db = project.sources.collection(), project._ledger.db
+    with db.transaction():
+        append_collection(db, replace(collection, images=collection.images * 119))
+    positions = np.random.default_rng(1).random((24_000, 2), np.float32)
+    save_array(project.folder / "maps" / f"{project.maps.key()}-umap.npy", positions)
+    server.ncd("review", project.folder)
+    page.goto("/map")
+    page.locator(".annotation").first.wait_for()
+    plot, caught = page.locator(".plot"), page.locator(".grid .bar .muted")
+    assert plot.evaluate("plot => plot.data[0].x.length") == 20_000
+    expect(page.get_by_text("20,000 of 24,000")).to_be_visible()
+
+    def expect_all_inside_the_outline():
+        path = plot.evaluate("plot => plot.layout.selections[0].path")
+        outline = np.array(re.findall(r"[-\d.e]+", path), float).reshape(-1, 2)
+        count = int(inside_polygon(positions, outline).sum())
+        expect(caught).to_contain_text(re.compile(f" of {count:,}$"))
+        return count
+
+    box = plot.bounding_box()
+    middle = np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
+    drag(page, middle + np.array([(-50, -50), (50, -50), (50, 50), (-50, 50), (-50, -45)]))
+    page.locator(".tile").first.wait_for()
+    before = expect_all_inside_the_outline()
+    handle = page.locator(".outline-controllers circle").nth(1).bounding_box()
+    x, y = handle["x"] + handle["width"] / 2, handle["y"] + handle["height"] / 2
+    drag(page, [(x, y), (x + 90, y - 90)])
+    expect(caught).not_to_contain_text(f" of {before:,}")
+    assert expect_all_inside_the_outline() > before

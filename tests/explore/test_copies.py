@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+from scipy.ndimage import gaussian_filter
+
+from ncdcore.curation.decisions import Decision, Kind
+from ncdcore.curation.state import State
+from ncdcore.explore.copies import burst_groups, copy_sets
+from ncdcore.explore.duplicates import duplicates
+from ncdcore.images.box import Box
+from ncdcore.images.files import ImageFile, content_hash
+
+
+def scene(seed):
+    values = gaussian_filter(np.random.default_rng(seed).normal(size=(150, 200, 3)), (4, 4, 0))
+    return Image.fromarray((128 + 600 * values).clip(0, 255).astype(np.uint8))
+
+
+def bicycle(frame="navy", sticker=None):
+    image = Image.new("RGB", (300, 300), "white")
+    draw = ImageDraw.Draw(image)
+    for x in (75, 225):
+        draw.circle((x, 190), 60, outline="black", width=6)
+    draw.line([(75, 190), (120, 110), (205, 110), (145, 190), (75, 190)], frame, 8)
+    if sticker:
+        draw.rectangle((150, 102, 180, 118), sticker)
+    return image
+
+
+def cell(seed):
+    """A pale disc whose outline is that of every other, with a texture of its own."""
+    grain = gaussian_filter(np.random.default_rng(seed).normal(size=(72, 72)), 1.5)
+    inside = np.hypot(*np.mgrid[-36:36, -36:36]) < 28
+    return Image.fromarray(
+        (200 + gaussian_filter(-20.0 * inside, 2) + 15 * grain * inside).astype(np.uint8)
+    )
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(*pictures, quality=90):
+        paths = [
+            tmp_path / f"{len(list(tmp_path.iterdir()))}-{i}.jpg" for i in range(len(pictures))
+        ]
+        for picture, path in zip(pictures, paths, strict=True):
+            picture.save(path, quality=quality)
+        return [ImageFile(path, content_hash(path)) for path in paths]
+
+    return save
+
+
+def test_copies_differ_only_in_size_and_compression(saved):
+    items = saved(bicycle(), scene(0), bicycle().resize((150, 150)), scene(0), scene(1))
+    items += saved(scene(0).resize((133, 100)), quality=50)
+    assert copy_sets(items) == [[0, 2], [1, 3, 5]]
+
+
+def test_things_that_look_alike_are_no_copies(saved):
+    bicycles = (
+        bicycle(),
+        bicycle("darkred"),
+        bicycle(sticker="yellow"),
+        bicycle().resize((300, 200)),
+    )
+    blanks = (Image.new("RGB", (50, 50), colour) for colour in ("black", "grey"))
+    assert copy_sets(saved(*bicycles, *map(cell, range(6)), *blanks)) == []
+
+
+def test_lost_files_are_copies_only_by_their_bytes(tmp_path):
+    assert copy_sets([ImageFile(tmp_path / "gone", digest) for digest in "aba"]) == [[0, 2]]
+
+
+def test_a_burst_and_the_boxes_of_a_file_stay_together(saved):
+    frames = [scene(2).crop((shift, 0, 180 + shift, 150)) for shift in (0, 3, 6)]
+    items = saved(*frames, scene(3), scene(4))
+    items += [ImageFile(items[4].path, items[4].hash, Box(0, 0, 0.3, 0.3))]
+    groups = burst_groups(items, np.ones((6, 4))).tolist()
+    assert [groups.index(group) for group in groups] == [0, 0, 0, 3, 4, 4]
+
+
+def test_the_keeper_has_a_label_or_else_the_most_pixels():
+    state = State.from_given(np.array([0, 0, 0, 1, 1, 2, 0, 0, 0]), {1: "one", 2: "two"})
+    state.decided[[6, 7]] = True
+
+    def found(*decisions):
+        sets = [[0, 1], [2, 3], [4, 5], [6, 7, 8]]
+        return duplicates(
+            sets, state, decisions, lambda image: (50, 50) if image == 3 else (image + 60, 60)
+        )
+
+    assert [(each.images, each.conflict, each.spare) for each in found()] == [
+        ([5, 4], True, []),
+        ([1, 0], False, [0]),
+        ([3, 2], False, [2]),
+        ([7, 6, 8], False, [8]),
+    ]
+    apart = [Decision(Kind.DISTINCT, "", np.array(pair)) for pair in ([0, 1], [4, 5], [6, 8])]
+    assert [each.images for each in found(*apart)] == [[3, 2], [7, 6]]
