@@ -84,7 +84,7 @@ export function wording(question, find) {
     default:
       return {
         title: question.kind === "check" ? "Spot check: is each label right?" : "The least certain: is each label right?",
-        hint: "Point at a wrong one to choose or type what it is. Shift-click another to mark the whole run the same way. Or click several, and type one name for all.",
+        hint: "Point at a wrong one to choose or type what it is. Shift-click another to mark the whole run the same way. Or click several, and type one name for all. The arrow keys work too.",
         sections: [["", "shown"]],
         marks: true,
         answers: [accept],

@@ -105,7 +105,15 @@ def judge(view: View, kind: Kind, images: Iterable[int], seen_in: Sequence[int] 
     return Decision(kind, summary, ids, targets)
 
 
-def discard(view: View, images: Iterable[int]) -> Decision:
+def discard(view: View, images: Iterable[int], copies_of: Sequence[int] | None = None) -> Decision:
+    if copies_of is not None:
+        if len(images := list(images)) != len(copies_of):
+            raise CuratorError("Give one kept copy for each image to discard.")
+        image_ids(view, copies_of)
+        gone = view.discarded[list(copies_of)]
+        if gone.all():
+            raise CuratorError("The copy that you chose to keep has been discarded. Look again.")
+        images = np.array(images)[~gone].tolist()
     ids = image_ids(view, images)
     return Decision(Kind.DISCARD, f"Discarded {counted(len(ids), 'image')}", ids)
 

@@ -18,6 +18,8 @@ from ncdcore.curation.undo_stack import UndoStack
 from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
 
+CAUSES_LISTED = 3  # as many as a message has room for
+
 
 @dataclass(frozen=True)
 class Seen:
@@ -86,7 +88,7 @@ def _trimmed(
     left: set[int] = set()
     emptied: set[int | None] = set()  # If none of the shown images move, none follow them.
     spared = step[0].details.get("spared", [])
-    reason = "decided otherwise" if spared else "removed from the project"
+    causes: dict[str, None] = {}  # the summaries of the unseen steps that got in the way
     for decision in step:
         if decision.kind not in IMAGE_BY_IMAGE:
             for other in unseen:
@@ -98,7 +100,7 @@ def _trimmed(
         held |= decision.kind is Kind.SHIFT and decision.category in emptied
         for other in unseen:
             if (changed := _changed(decision, state, other.footprint)).any():
-                held, reason = held | changed, f"changed meanwhile ({other.summary})"
+                held, causes[other.summary] = held | changed, None
         left.update(decision.images[held].tolist())
         if held.all():
             emptied.add(decision.category)
@@ -107,6 +109,10 @@ def _trimmed(
             kept.append(replace(decision, images=decision.images[~held], targets=targets))
     if not left:
         return step, Outcome(step[0].summary)
+    reason = "decided otherwise" if spared else "removed from the project"
+    if causes:
+        listed = [*causes][:CAUSES_LISTED] + ["…"] * (len(causes) > CAUSES_LISTED)
+        reason = f"changed meanwhile ({'; '.join(listed)})"
     checks = footprint(step).checks  # Such a page counts as judged, whatever it changes.
     if not checks and all(decision.kind is Kind.ANSWER for decision in kept):
         these = "this image" if len(left) == 1 else "these images"

@@ -74,9 +74,18 @@ class Editing:
         """Say "not this category". The images are unsorted until the next run places them."""
         return self._judge(Kind.REJECT, images, seen_in, options)
 
-    def discard(self, images: Iterable[int], **options: Unpack[EditOptions]) -> Outcome:
-        """Leave images out of training and exports. The files are not touched."""
-        return self._ledger.edit(lambda view: edits.discard(view, images), **options)
+    def discard(
+        self,
+        images: Iterable[int],
+        *,
+        copies_of: Sequence[int] | None = None,
+        **options: Unpack[EditOptions],
+    ) -> Outcome:
+        """Leave images out of training and exports. The files are not touched.
+
+        `copies_of` gives, for each image, the copy that is kept. If that is gone, the image stays.
+        """
+        return self._ledger.edit(lambda view: edits.discard(view, images, copies_of), **options)
 
     def restore(self, images: Iterable[int], **options: Unpack[EditOptions]) -> Outcome:
         return self._ledger.edit(lambda view: edits.restore(view, images), **options)

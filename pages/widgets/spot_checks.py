@@ -17,10 +17,11 @@ def panel(project: Project, view: View) -> None:
         stop = partial(project.review.stop_spot_check, seen=view)
         st.button("Stop the check", on_click=session().act, args=(stop,))
         return
-    if not result(project):
-        unconfirmed = int((~view.verified & ~view.discarded).sum())
-        advice = "When the pages are mostly right, a spot check tells you whether you can stop."
-        say(f"{counted(unconfirmed, 'image')} unconfirmed. {advice}", "muted")
+    with st.container():
+        if not result(project):
+            unconfirmed = int((~view.verified & ~view.discarded).sum())
+            advice = "When the pages are mostly right, a spot check tells you whether you can stop."
+            say(f"{counted(unconfirmed, 'image')} unconfirmed. {advice}", "muted")
     if st.button("Spot check"):
         _begin(project, view)
 

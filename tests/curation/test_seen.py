@@ -65,7 +65,9 @@ def test_confirm_all_leaves_alone_what_was_decided_meanwhile_and_says_so(project
     said = project.confirm(shown, seen=seen)
 
     assert said.left_alone == sorted(shown[:2])
-    assert "except 2 that had been changed meanwhile (Moved 1 image to coat)" in said
+    assert said.endswith(
+        "2 that had been changed meanwhile (Discarded 1 image; Moved 1 image to coat)"
+    )
     now = labels(project)
     assert shown[0] not in now
     assert now[shown[1]] == ("coat", "confirmed")
@@ -183,6 +185,14 @@ def test_a_stale_review_answer_renames_nothing(project, other):
     other.merge([question.category], into="coat")
     with pytest.raises(CuratorError, match="into coat"):
         project.review.answer(question, Answer(Response.NAME, "lamp"), seen=seen)
+
+
+def test_two_curators_who_keep_different_copies_do_not_discard_both(project, other):
+    other.discard([0], copies_of=[1])
+    with pytest.raises(CuratorError, match="chose to keep"):
+        project.discard([1], copies_of=[0])
+    assert project.discard([1, 3], copies_of=[0, 2]) == "Discarded 1 image"
+    assert project.view().members(DISCARDED).tolist() == [0, 3]
 
 
 def test_removed_images_are_listed_nowhere_and_only_undo_brings_them_back(project):
