@@ -38,7 +38,8 @@ def accuracy(state: State) -> Accuracy | None:
         verdicts = _verdicts(state, check, until)
         if verdicts and not _left(state, check, verdicts):
             return _measure(state, check.category, verdicts)
-        check, until = check.earlier, check.answers_before
+        until = check.answers_before
+        check = check.earlier
     return None
 
 
