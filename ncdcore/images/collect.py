@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ncdcore.errors import CuratorError
+from ncdcore.errors import CuratorError, UnclearLabelsError
 from ncdcore.files.text import counted
 from ncdcore.images import left_out
 from ncdcore.images.collection import Collection, SourceImage, fields_text
@@ -47,10 +47,7 @@ def collect(
             matched, layout = from_folder(labels, inside, root, pool.paths, columns, class_level)
     elif labels:
         matched = from_file(labels, root, pool.paths, columns)
-    further = Matched()
-    if fields:
-        path_column = {} if labels else {"path": columns.get("path")}
-        further = from_file(fields, root, pool.paths, {**path_column, "label": None})
+    further = _fields(fields, root, pool.paths, columns.get("path")) if fields else Matched()
     collection = _gathered(root, pool, matched, further)
     if not collection.images:
         first = collection.skipped[-1]
@@ -76,12 +73,23 @@ def _checked(columns: Columns, labels: Path | None, level: int | None) -> Column
     return {role: name for role, name in columns.items() if name or role == "label"}
 
 
+def _fields(table: Path, root: Path, paths: list[str], path_column: str | None) -> Matched:
+    """The path column that was named may be that of the label table alone."""
+    try:
+        return from_file(table, root, paths, {"path": path_column, "label": None})
+    except UnclearLabelsError:
+        if path_column is None:
+            raise
+        return from_file(table, root, paths, {"label": None})
+
+
 def _gathered(root: Path, listing: Listing, labels: Matched, fields: Matched) -> Collection:
     """An image for each file, or for each box in it."""
     images: list[SourceImage] = []
     skipped = list(listing.skipped)
     warnings = left_out.summaries(listing.others, listing.paths) + labels.warnings + fields.warnings
-    outside, turned, empty = [], [], labels.empty | fields.empty
+    labelled = {position for position, said in labels.annotations.items() if said[0].label}
+    outside, turned, empty = [], [], (labels.empty | fields.empty) - labelled
     headers = read_headers([root / path for path in listing.paths])
     for position, (path, header) in enumerate(zip(listing.paths, headers, strict=True)):
         if not isinstance(header, Header) or position in empty:

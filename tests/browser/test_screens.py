@@ -100,7 +100,7 @@ def test_finer_clusters_and_back(app, project):
     expect(app.get_by_role("heading", name="4 new categories")).to_be_visible()
 
 
-def test_a_batch_is_previewed_added_and_undone_and_an_earlier_run_is_used(app, project, few_images):
+def test_a_batch_an_earlier_run_and_an_export_say_what_is_so(app, project, few_images, tmp_path):
     Image.open(few_images / "0000.png").rotate(90).save(few_images / "new.png")
     go(app, "Start")
     app.get_by_text("Add a new batch").click()
@@ -126,8 +126,6 @@ def test_a_batch_is_previewed_added_and_undone_and_an_earlier_run_is_used(app, p
         told(app, f"Undone: {step}")
     assert len(project.images()) == 200
 
-
-def test_export_counts_what_it_writes_and_asks_before_it_replaces_edits(app, project, tmp_path):
     project.move([0], "alone")
     go(app, "Export")
     choose(app, "Format", "Ultralytics")

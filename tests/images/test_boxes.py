@@ -83,7 +83,7 @@ def test_megadetector_gives_boxes_and_a_table_their_labels(root):
     ]
     images = [{"file": "a.png", "detections": found}, {"file": "b.png", "detections": found[2:]}]
     detected = {"images": images, "detection_categories": {"1": "animal", "2": "person"}}
-    write(root.parent, {"md.json": detected, "labels.csv": "path,label\na.png,fox"})
+    write(root.parent, {"md.json": detected, "labels.csv": "path,label\na.png,fox\nb.png,owl"})
 
     collection = collect(root, root.parent / "md.json")
     assert items(collection) == [("a.png", LEFT, None), ("a.png", RIGHT, "person")]
@@ -92,7 +92,11 @@ def test_megadetector_gives_boxes_and_a_table_their_labels(root):
         ("b.png", True)
     ]
     collection = collect(root, root.parent / "labels.csv", fields=root.parent / "md.json")
-    assert items(collection) == [("a.png", LEFT, "fox"), ("a.png", RIGHT, "fox")]
+    assert items(collection) == [
+        ("a.png", LEFT, "fox"),
+        ("a.png", RIGHT, "fox"),
+        ("b.png", None, "owl"),
+    ]
 
 
 def test_a_box_outside_its_picture_is_counted(root):
