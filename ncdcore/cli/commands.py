@@ -23,6 +23,7 @@ from ncdcore.cli.terminal import (
 from ncdcore.errors import CuratorError
 from ncdcore.features.defaults import DEFAULT_BACKBONE
 from ncdcore.files.text import counted
+from ncdcore.images.look import Look
 from ncdcore.project.settings import check_settings
 from ncdcore.store.settings import Settings
 
@@ -78,6 +79,11 @@ def discover(
         int | None, Option(help="How deep the class folders lie: 1 for the top.")
     ] = None,
     fields: Fields = None,
+    bands: Annotated[str, Option(metavar="4,3,2", help="The bands to show, from 1.")] = "",
+    projection: Annotated[
+        str, Option(help="Of a stack: auto, max, min, mean, sharpest or first.")
+    ] = "auto",
+    stretch: Annotated[str, Option(help="One range for each: image or collection.")] = "image",
     new_classes: NewClasses = None,
     only_new: Annotated[
         bool, Option("--only-new", help="No unlabelled image is of a known class.")
@@ -101,8 +107,9 @@ def discover(
         )
     )
     columns = _given(path=path_column, label=label_column)
+    look = Look(_bands(bands), projection, stretch)
     with Project.create(
-        project, images, labels, columns=columns, fields=fields, class_level=class_level
+        project, images, labels, columns=columns, fields=fields, class_level=class_level, look=look
     ) as made:
         print_reading(made.sources.collection())
         try:
@@ -301,6 +308,13 @@ def main() -> None:
 
 def _given(**values: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
+
+
+def _bands(text: str) -> tuple[int, ...]:
+    try:
+        return tuple(map(int, text.replace(",", " ").split()))
+    except ValueError as error:
+        raise CuratorError(f"--bands takes numbers, such as 4,3,2; not '{text}'.") from error
 
 
 def _options(epochs: int | None, assignments: list[str] | None) -> dict[str, Any]:

@@ -48,8 +48,8 @@ def bursts(images: Sequence[SourceImage]) -> Iterator[list[Hashable]]:
 def held_out(labels: Sequence[str], groups: Sequence[int], val: float, spare: bool) -> set[int]:
     """Choose groups, the earlier first, that hold about a share `val` of each class.
 
-    Greedy on the squared misses over the classes' sizes. With `spare`, every class keeps an image
-    in train. Each has one in val where its groups allow that.
+    Groups that fit go first; then any that lessens the squared misses over the classes' sizes.
+    With `spare`, every class keeps an image in train. Each has one in val if its groups allow.
     """
     if not 0 < val < 1:
         raise CuratorError(f"The share to hold out is above 0 and below 1, such as 0.2; not {val}.")
@@ -67,18 +67,22 @@ def held_out(labels: Sequence[str], groups: Sequence[int], val: float, spare: bo
             return np.inf
         return sum(n * (n + 2 * (held[c] - wanted[c])) / sizes[c] for c, n in counts)
 
+    def fits(group: int) -> bool:
+        return all(held[label] + n <= wanted[label] for label, n in members[group].items())
+
     def hold(group: int) -> None:
         chosen.add(group)
         held.update(members[group])
 
     for label in sorted(sizes, key=lambda label: (len(groups_of[label]), label)):
-        if not held[label] and len(groups_of[label]) > 1:
-            best = min(groups_of[label], key=lambda group: max(cost(group), -1e-9))
+        if not held[label] and len(own := groups_of[label]) > 1:
+            best = next(filter(fits, own), min(own, key=cost))
             if cost(best) < np.inf:
                 hold(best)
-    for group in members:
-        if group not in chosen and cost(group) < 0:
-            hold(group)
+    for is_good in (fits, lambda group: cost(group) < 0):
+        for group in members:
+            if group not in chosen and is_good(group):
+                hold(group)
     if not chosen and not spare and len(members) > 1:
         hold(min(members, key=cost))
     return chosen

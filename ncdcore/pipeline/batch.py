@@ -42,7 +42,7 @@ def preview_batch(ledger: Ledger, folder: Path, fields: Path | None, report: Rep
         if removed[i]:
             absent[image.hash, image.box].append(i)
         else:
-            have.add((image.hash, image.box))
+            have |= {(image.hash, image.box), (image.hash, None)}  # A box brings its picture.
     batch = Batch(replace(found, images=[], skipped=list(found.skipped)), [], {})
     hashes = content_hashes([image.file for image in found.images])
     for done, (image, digest) in enumerate(zip(found.images, hashes, strict=True), 1):

@@ -1,8 +1,9 @@
 """Which images an export holds, on which side, and why it leaves the others out."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -10,12 +11,18 @@ from ncdcore.curation.decisions import DISCARDED, UNSORTED
 from ncdcore.curation.ledger import Ledger
 from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
+from ncdcore.explore.copies import burst_groups
 from ncdcore.export.formats import Format
 from ncdcore.export.rows import Selection
 from ncdcore.export.split import bursts, held_out, joined
 from ncdcore.files.text import counted
-from ncdcore.images.collection import SourceImage, field_values
+from ncdcore.images.collection import Collection, SourceImage, field_values
 from ncdcore.images.layout import listed
+from ncdcore.pipeline.intake import project_features
+from ncdcore.progress import silent
+
+# Copies and bursts take seconds to find, and the Export screen plans again at each choice.
+_alike = WeakKeyDictionary[Ledger, tuple[Collection, str, list[int]]]()
 
 
 @dataclass
@@ -60,11 +67,16 @@ def plan_export(
 
 def _groups(ledger: Ledger, view: View, group_by: str | None) -> np.ndarray:
     """(N,) equal for images that must stay on one side."""
-    images = ledger.collection().images
-    keys: list[Sequence[Hashable]] = [[image.hash for image in images], *bursts(images)]
-    if group_by:
-        keys.append([value or None for value in field_values(images, group_by)])
-    return joined(len(images), keys)
+    collection, settings = ledger.collection(), ledger.run_of(view).settings
+    images = collection.images
+    found_in, backbone, alike = _alike.get(ledger, (None, "", []))
+    if found_in is not collection or backbone != settings.backbone:
+        features = project_features(ledger, settings, silent)
+        by_pixels = burst_groups([image.item for image in images], features).tolist()
+        alike = joined(len(images), [by_pixels, *bursts(images)]).tolist()
+        _alike[ledger] = collection, settings.backbone, alike
+    values = field_values(images, group_by) if group_by else []
+    return joined(len(images), [alike, [value or None for value in values]])
 
 
 def _split(

@@ -4,8 +4,10 @@ import subprocess
 import sys
 
 import pytest
+from typer.testing import CliRunner
 
 from ncdcore import Project
+from ncdcore.cli.commands import app
 
 
 def test_the_main_job_with_an_unreadable_image(ncd, few_images, tmp_path):
@@ -91,3 +93,38 @@ def test_heavy_modules_load_only_when_needed(code, unwanted, project):
     loaded = subprocess.check_output(command, text=True).split()
     assert "ncdcore" in loaded
     assert set(unwanted.split()).isdisjoint(loaded)
+
+
+def test_columns_fields_look_and_groups_are_passed_on(few_images, tmp_path):
+    rows = [f"{number:04},{'ab'[number % 2]},{'cd'[number // 6]}" for number in range(12)]
+    (tmp_path / "t.csv").write_text("\n".join(["scan,first,second", *rows]))
+    (tmp_path / "f.csv").write_text("\n".join(["photo,side,site", *rows]))
+    reading = [
+        "--path-column",
+        "scan",
+        "--label-column",
+        "first",
+        "--projection",
+        "mean",
+        "--fields",
+    ]
+    for command in (
+        [
+            "discover",
+            few_images,
+            "--project",
+            tmp_path / "p",
+            "--labels",
+            tmp_path / "t.csv",
+            *reading,
+            tmp_path / "f.csv",
+        ],
+        ["export", tmp_path / "p", tmp_path / "out.csv", "--val", 0.5, "--group-by", "site"],
+    ):
+        CliRunner().invoke(app, list(map(str, command)), catch_exceptions=False)
+
+    with (tmp_path / "out.csv").open(newline="") as file:
+        written = list(csv.DictReader(file))
+    assert [row["label"] for row in written] == ["a", "b"] * 6
+    assert len({(row["site"], row["second"], row["split"]) for row in written}) == 2
+    assert Project(tmp_path / "p").look().projection == "mean"

@@ -79,6 +79,7 @@ def test_folders(form, labels, curated, tmp_path):
 def test_boxes_are_cropped_and_go_out_with_their_categories(curated, photos, tmp_path):
     rows = curated.images()
     assert [row.box for row in rows] == BOXES * len(FILES)
+    assert curated.preview_batch(photos).size == 0
     curated.export(tmp_path / "crops", "fiftyone")
     crop = Image.open(tmp_path / "crops/data/0000001.png")
     assert crop.size == (31, 20)  # 28 by 14, and a margin where the picture has room

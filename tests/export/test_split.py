@@ -71,3 +71,15 @@ def test_fields_are_kept_and_groups_stay_on_one_side(few_images, tmp_path):
         project.export(tmp_path / "out.csv", val=0.3, group_by="one")
     with pytest.raises(CuratorError, match=r"no field 'Site'.*site, latitude"):
         project.images(where={"Site": "s1"})
+
+
+def test_near_copies_without_a_time_stay_on_one_side(few_images, tmp_path):
+    for path in sorted(few_images.iterdir())[:6]:
+        Image.open(path).save(path.with_suffix(".jpg"), quality=95)
+    project = Project.create(tmp_path / "project", few_images)
+    project.discover()
+    project.move(range(18), "all")
+    splits = project.preview_export(val=0.5).splits
+    sides = {(row.path[:4], splits[row.id]) for row in project.images()}
+    assert len(sides) == 12
+    assert Counter(splits.values()) == {"train": 9, "val": 9}
