@@ -45,6 +45,6 @@ def miniatures(items: Sequence[ImageFile]) -> np.ndarray:
 
 def _miniature(item: ImageFile, jpeg: bytes | None) -> bytes | None:
     picture = Image.open(io.BytesIO(jpeg)) if jpeg else small_picture(item)
-    return (
-        picture and picture.convert("L").resize((SIDE, SIDE), Image.Resampling.BILINEAR).tobytes()
-    )
+    if picture is None:
+        return None
+    return picture.convert("L").resize((SIDE, SIDE), Image.Resampling.BILINEAR).tobytes()
