@@ -32,11 +32,7 @@ class Duplicates {
     this.bar.hidden = !sets.length;
     this.bar.replaceChildren(
       h("span.muted", {}, this.summary(sets)),
-      this.discardButton(
-        sets.flatMap(({ spare }) => spare),
-        "primary",
-        "Discard all",
-      ),
+      this.discardButton(sets, "primary", "Discard all"),
     );
     const more = () => {
       this.limit += SETS_AT_A_TIME;
@@ -56,7 +52,7 @@ class Duplicates {
   }
 
   card(set) {
-    const { members, conflict, spare } = set;
+    const { members, conflict } = set;
     const hidden = members.length - SHOWN_OF_A_SET;
     const tiles = members.slice(0, SHOWN_OF_A_SET).map((_, index) => this.tile(set, index));
     const apart = () => this.act("not_duplicates", members);
@@ -68,7 +64,7 @@ class Duplicates {
       h(
         "div.row",
         {},
-        this.discardButton(spare, "plain", "Discard"),
+        this.discardButton([set], "plain", "Discard"),
         button("Not duplicates", apart, { once: true }),
       ),
     );
@@ -93,7 +89,8 @@ class Duplicates {
       checked: item === keeper,
       onchange,
     });
-    const drop = () => this.act("discard", [item]);
+    const kept = keeper ?? members.find((each) => each !== item);
+    const drop = () => this.act("discard", [item], { copies_of: [kept.id] });
     const dropping = { once: true, ariaLabel: "Discard this one", title: "Discard this one" };
     const size = item.size[0] ? item.size.join(" × ") : "file missing";
     const tile = h(
@@ -125,14 +122,16 @@ class Duplicates {
     return `${categoryOf(item, this.data.categories).label} · ${this.standing(item)}`;
   }
 
-  discardButton(items, style, verb) {
+  discardButton(sets, style, verb) {
+    const items = sets.flatMap(({ spare }) => spare);
+    const kept = sets.flatMap(({ spare, keeper }) => spare.map(() => keeper.id));
     const options = { style, once: true, disabled: !items.length };
     const label = items.length ? `${verb} ${copies(items.length)}` : `${verb} copies`;
-    return button(label, () => this.act("discard", items), options);
+    return button(label, () => this.act("discard", items, { copies_of: kept }), options);
   }
 
-  act(type, items) {
-    send(type, { images: items.map(({ id }) => id) }, this.data);
+  act(type, items, details = {}) {
+    send(type, { images: items.map(({ id }) => id), ...details }, this.data);
     this.draw();
   }
 }

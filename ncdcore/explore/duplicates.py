@@ -37,7 +37,7 @@ def duplicates(
             conflict = len({state.category[image] for image in images if verified[image]}) > 1
             spare = [] if conflict else [image for image in images[1:] if not state.decided[image]]
             found.append(Copies(images, [sizes[image] for image in images], conflict, spare))
-    return sorted(found, key=lambda copies: not copies.conflict)
+    return sorted(found, key=lambda copies: (not copies.conflict, len(copies.images)))
 
 
 def _parted(images: list[int], apart: dict[int, set[int]]) -> list[list[int]]:

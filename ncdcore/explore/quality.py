@@ -9,7 +9,7 @@ from ncdcore.numerics.vectors import unit
 NEIGHBOURS = 10  # enough for a vote, and few enough to stay inside a small class
 
 OUTLIER_FENCE = 1.0  # Interquartile ranges above the upper quartile: 2 to 5% of ordinary sets.
-BLANK = 0.1  # of the median image's contrast
+BLANK = 0.04  # of the median image's contrast: less than a clear ruler on white has
 DISSENT = 0.8  # Of an image's labelled neighbours, the share that must agree on another label.
 SKETCH = 384  # dimensions of the random projection in which neighbours are looked for
 BLOCK = 1000  # images whose neighbours are in memory together

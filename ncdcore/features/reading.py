@@ -2,7 +2,10 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from ncdcore.errors import CuratorError
 from ncdcore.images.collection import Collection, SourceImage
@@ -38,11 +41,14 @@ def read_new(
     return collection, embedded
 
 
-def read_again(images: list[SourceImage], embedder: Embedder, report: Report) -> "Embedded":
-    """Embed files that were readable before. One that no longer is, is an error."""
+def read_again(
+    images: list[SourceImage], discarded: np.ndarray, embedder: Embedder, report: Report
+) -> "Embedded":
+    """Embed files that were readable before. One that no longer is must have been discarded."""
     embedded = embed_images(images, embedder, report)
-    if failed := [image for image in images if image.hash in embedded.unreadable]:
-        raise failed[0].item.lost(embedded.unreadable[failed[0].hash])
+    for image in compress(images, ~discarded):
+        if image.hash in embedded.unreadable:
+            raise image.item.lost(embedded.unreadable[image.hash])
     return embedded
 
 

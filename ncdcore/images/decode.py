@@ -34,6 +34,10 @@ SUFFIXES = frozenset(
     }
 )
 TIFF_MARKS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+BARE_DICOM = (
+    b"\2\0\0\0UL",
+    b"\x08\0",
+)  # Old archives leave out the preamble, or all of the header.
 
 
 class Traits(Flag):
@@ -145,7 +149,7 @@ def opened(path: Path, look: Look = AUTOMATIC) -> Iterator[Image.Image | Raster]
 def _raster(path: Path) -> Raster | None:
     """The two libraries are imported only when needed, since that takes half a second."""
     head = _head(path)
-    if head[128:] == b"DICM":
+    if head[128:] == b"DICM" or head.startswith(BARE_DICOM):
         from ncdcore.images.dicom import dicom_raster
 
         return dicom_raster(path)

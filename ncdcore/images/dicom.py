@@ -16,7 +16,7 @@ warnings.filterwarnings("ignore", module="pydicom")
 
 
 def dicom_raster(path: Path) -> Raster:
-    header = pydicom.dcmread(path, stop_before_pixels=True)
+    header = pydicom.dcmread(path, stop_before_pixels=True, force=True)
     if "Rows" not in header:
         raise UnreadableImageError("a DICOM file without an image, such as a report or an index")
     grey = header.PhotometricInterpretation.startswith("MONOCHROME")
@@ -55,7 +55,9 @@ def _stored_values(path: Path) -> np.ndarray:
     import imagecodecs
     from pydicom import encaps, uid
 
-    file = pydicom.dcmread(path)
+    file = pydicom.dcmread(path, force=True)
+    if "TransferSyntaxUID" not in file.file_meta:  # Without a header, pixels are not compressed.
+        file.file_meta.TransferSyntaxUID = uid.ImplicitVRLittleEndian
     syntax = file.file_meta.TransferSyntaxUID
     if syntax in uid.JPEGLSTransferSyntaxes:
         decode = imagecodecs.jpegls_decode

@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -34,8 +35,10 @@ def project_features(ledger: Ledger, settings: Settings, report: Report) -> np.n
         saved = [load_array(path)] if precision else []
         if not (missing := ledger.collection().images[sum(map(len, saved)) :]):
             return expanded(saved[0])
-        embedded = read_again(missing, _embedder(settings, precision), report)
-        features = compact(np.concatenate([*map(expanded, saved), embedded.features]))
+        discarded = ledger.view().discarded[-len(missing) :]
+        embedded = read_again(missing, discarded, _embedder(settings, precision), report)
+        readable = np.array([image.hash not in embedded.unreadable for image in missing])
+        features = compact(_extended([*map(expanded, saved)], embedded.features, readable))
         del saved  # Windows cannot replace a file that is mapped.
     path = features_path(ledger.db.folder, settings.backbone, embedded.precision)
     save_array(path, features)
@@ -53,21 +56,30 @@ def project_views(ledger: Ledger, settings: Settings, report: Report) -> np.ndar
     saved = [load_array(path)] if path.exists() else []
     if not (missing := ledger.collection().images[sum(map(len, saved)) :]):
         return saved[0]
-    if 2 * sum(image.file.exists() for image in missing) <= len(missing):
+    wanted = list(compress(missing, ~ledger.view().discarded[-len(missing) :]))
+    if wanted and 2 * sum(image.file.exists() for image in wanted) <= len(wanted):
         return None
     try:
         embedded = embed_images(missing, _embedder(settings, precision), report)
     except CuratorError:
         return None
     readable = np.array([image.hash not in embedded.unreadable for image in missing])
-    if embedded.views is None or not readable.any():
+    if embedded.views is None or not (saved or readable.any()):
         return None
-    views = np.empty((len(missing), *embedded.views.shape[1:]), np.float16)
-    views[readable], views[~readable] = embedded.views, embedded.views.mean(0, dtype=np.float32)
-    views = np.concatenate([*saved, views]) if saved else views
+    views = _extended(saved, embedded.views, readable)
     del saved
     save_array(path, views)
     return load_array(path)
+
+
+def _extended(saved: list[np.ndarray], read: np.ndarray, readable: np.ndarray) -> np.ndarray:
+    """What was saved, then a row for each further image. One that is lost gets a mean."""
+    others = read if len(read) or not saved else saved[0]
+    rows = np.empty((len(readable), *others.shape[1:]), np.float16)
+    rows[~readable] = others.mean(0, dtype=np.float32)
+    if len(read):
+        rows[readable] = read
+    return np.concatenate([*saved, rows])
 
 
 def saved_views(ledger: Ledger, backbone: str) -> np.ndarray | None:

@@ -31,20 +31,22 @@ Value = TypeVar("Value")
 
 def choose_look(collection: Collection) -> Look:
     """For a new project. Nothing is drawn for ordinary photos."""
-    if not (offered := _survey(collection, Look())).notes:
+    offered = _survey(collection, Look())
+    if not (offered.bands or offered.alpha):
         return Look()
     with st.expander("How the images are shown", expanded=bool(offered.bands)):
-        look = _form(offered, Look(), "new")
+        look = _form(offered, Look(), f"new-{collection.images[0].file}")
         _preview(_survey(collection, look))
     return look
 
 
 def change_look(project: Project) -> None:
     collection, current = project.sources.collection(), project.look()
-    if not (offered := _survey(collection, Look())).notes:
+    offered = _survey(collection, Look())
+    if not (offered.bands or offered.alpha or (current.legacy and offered.notes)):
         return
     with st.expander("How the images are shown"):
-        key, look = f"look-{current.digest}", current
+        key, look = f"{project.folder}-{current.digest}", current
         if not (current.legacy and st.toggle("Keep the first release's look", True, key=key)):
             look = _form(offered, current, key)
         _preview(_survey(collection, look))

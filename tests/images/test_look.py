@@ -66,6 +66,14 @@ def dicom(values, kind="MONOCHROME2", codec=None, **tags):
     return write
 
 
+def bare_dicom(path):
+    dicom(deep(GREY))(path)
+    file = pydicom.dcmread(path)
+    del file.file_meta
+    file.preamble = None
+    file.save_as(path, implicit_vr=True, little_endian=True)
+
+
 def profile(gamma=2.2, swap=False):
     """Pillow's sRGB profile with another tone curve, or with red and blue exchanged."""
     data = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
@@ -143,6 +151,7 @@ FORMS = {
         dicom(deep(GREY), codec=(pydicom.uid.JPEGLSLossless, imagecodecs.jpegls_encode)),
         GREY,
     ),
+    "DICOM without a header": (bare_dicom, GREY),
     "DICOM frames": (dicom(deep(np.stack(THIRDS))), GREY),
     "DICOM colour": (dicom(shallow(COLOUR / 2), "RGB"), COLOUR / 2),
     "profile": (picture(COLOUR[..., ::-1], "PNG", icc_profile=profile(swap=True)), COLOUR),

@@ -61,6 +61,12 @@ def test_a_new_look_reaches_pictures_features_and_the_classifier(channels, tmp_p
         classifier.predict(channels, report=lambda progress: stages.append(progress.stage))
         assert "Loading the model" not in stages
 
+        with pytest.raises(CuratorError, match=r"5\.tif cannot be read"):
+            project.set_look(Look(bands=(1,)))
+        project.discard([5])
+        project.set_look(Look(bands=(1,)))
+        assert project.features().shape == before.shape
+
 
 def test_a_released_project_and_classifier_keep_their_look(tmp_path):
     tests = Path(__file__).parents[1]
