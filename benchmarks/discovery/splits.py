@@ -4,6 +4,7 @@ The weights of `auto` are fitted on the main tasks and on FITTING. OTHER has oth
 and labels. Only its digits are images that the fit has never seen.
 """
 
+import argparse
 import io
 import random
 from collections.abc import Callable
@@ -23,6 +24,7 @@ from benchmarks.tasks import (
     long_tail,
     read_archive,
     read_fashion,
+    write_task,
 )
 
 
@@ -157,3 +159,16 @@ OTHER = _seeded(
     },
     5000,
 )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Write one of the other tasks as a folder.")
+    parser.add_argument("data", type=Path)
+    parser.add_argument("task", choices=OTHER, metavar="TASK")
+    parser.add_argument("folder", type=Path)
+    args = parser.parse_args()
+    write_task(OTHER[args.task](args.data), args.folder)
+
+
+if __name__ == "__main__":
+    main()

@@ -46,7 +46,7 @@ class Backbone(nn.Module):
         if not states:
             return features, features.new_zeros(len(features), 0, 0)
         patches = (
-            state[:, 1:] if state.ndim == 3 else state.flatten(2).mT
+            state if state.ndim == 3 else state.flatten(2).mT
             for state in (states[view.layer(len(states) - 1)] for view in VIEWS)
         )
         views = [view.of(each) for view, each in zip(VIEWS, patches, strict=True)]

@@ -56,7 +56,7 @@ class _Dinov2(nn.Module):
         views: dict[View, Tensor] = {}
         for depth, block in enumerate([None, *blocks]):
             tokens = tokens if block is None else block(tokens, tokens.shape[1])
-            views |= {view: view.of(tokens[:, 1:]) for view in wanted if depths[view] == depth}
+            views |= {view: view.of(tokens) for view in wanted if depths[view] == depth}
         return self.norm(last(tokens, 1)[:, 0]), [views[view] for view in wanted]
 
 

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-LAYOUT = "views-1"  # Part of the cache key: change it when the views or their packing change.
+LAYOUT = "views-2"  # Part of the cache key: change it when the views or their packing change.
 BUDGET = 2046  # float16 values an image: with a header, 4 KB
-FINAL_AT_MOST = BUDGET - 512  # The four views keep 128 channels each, at least.
+FINAL_AT_MOST = BUDGET - 512  # The views share at least the rest.
 _SHAPE, _VALUE = np.dtype("<u2"), np.dtype("<f2")
 _ROUNDED = 0x8000  # set in the number of views
 _RANGE = np.dtype([("count", "<u2"), ("low", "<f4"), ("step", "<f4")])

@@ -9,7 +9,7 @@ import numpy as np
 
 from ncdcore.curation.ledger import Ledger
 from ncdcore.errors import CuratorError
-from ncdcore.features.packing import compact, expanded
+from ncdcore.features.packing import LAYOUT, compact, expanded
 from ncdcore.features.reading import Embedder, embed_images, read_again, read_new
 from ncdcore.progress import Report
 from ncdcore.store.arrays import load_array, save_array
@@ -90,11 +90,8 @@ def saved_views(ledger: Ledger, backbone: str) -> np.ndarray | None:
 
 
 def _views_path(project: Path, backbone: str) -> Path:
-    return (
-        project
-        / "views"
-        / features_path(project, backbone, saved_precision(project, backbone) or "").name
-    )
+    features = features_path(project, backbone, saved_precision(project, backbone) or "")
+    return project / "views" / f"{LAYOUT}-{features.name}"
 
 
 def features_path(project: Path, backbone: str, precision: str) -> Path:

@@ -21,7 +21,8 @@ from ncdcore.store.runs import Run
 def saved_encoder(run: Run, views: np.ndarray | None) -> Encoder | None:
     """The run's encoder, if it has one that can work with the views at hand."""
     encoder = Encoder(**arrays) if (arrays := run.part("encoder")) else None
-    return None if encoder and encoder.uses_views and views is None else encoder
+    at_hand = 0 if views is None else views.shape[1]
+    return encoder if encoder and len(encoder.shares) - 1 in (0, at_hand) else None
 
 
 def train_classifier(ledger: Ledger, selection: Selection) -> Classifier:

@@ -153,7 +153,7 @@ def test_the_lean_pass_gives_the_views_of_the_models_own():
     backbone, images = load_backbone(DEFAULT_BACKBONE), torch.rand(1, 3, 224, 224)
     with torch.inference_mode():
         lean, own = for_inference(backbone).with_views(images), backbone.with_views(images)
-    assert lean[1].shape == (1, 4, 384)
+    assert lean[1].shape == (1, 6, 277)
     assert torch.allclose(lean[1], own[1], atol=1e-3)
 
 

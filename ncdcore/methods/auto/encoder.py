@@ -7,13 +7,12 @@ import numpy as np
 from ncdcore.methods.auto.constants import (
     CLOSE,
     FINAL_PRIOR,
+    FINAL_SHARE,
     GAIN_POWER,
     SHRINKAGES,
-    STAND_IN_CLUSTERS,
     STUDIED,
     WIDTH,
 )
-from ncdcore.methods.auto.pieces import neighbour_graph, smoothed, ward_cut
 from ncdcore.methods.auto.round_trip import round_trip_gain
 from ncdcore.methods.interface import NONE, Problem
 from ncdcore.numerics.neighbours import neighbours_of
@@ -62,16 +61,10 @@ def learn_encoder(problem: Problem, rng: np.random.Generator) -> Encoder:
     centred = [block - mean for block, mean in zip(blocks, means, strict=True)]
     scales = [_standardising(block) for block in centred]
     views = [unit(block * scale) for block, scale in zip(centred, scales, strict=True)]
-    prior = np.array([FINAL_PRIOR] + [1.0] * (len(views) - 1))
-
-    labels, pool = study.decided, np.flatnonzero(~study.given)
-    if not can_validate(labels):
-        labels = _stand_in_labels(_mixed(views, prior**2), rng)
-    if study.only_new or len(pool) < len(labels) // 10:
-        pool = np.arange(len(labels))  # The labelled images' like are not in the pool.
-    gains = np.array([round_trip_gain(view, labels, pool) for view in views])
-    shares = prior * np.maximum(gains, 1e-3) ** GAIN_POWER
-    shares /= shares.sum()
+    pool = np.flatnonzero(~study.given)
+    if study.only_new or len(pool) < len(study.given) // 10:
+        pool = np.arange(len(study.given))  # The labelled images' like are not in the pool.
+    shares = _choose_shares(views, study.decided, pool)
 
     mixed = _mixed(views, shares)
     axes = principal_axes(mixed, WIDTH, rng)
@@ -113,9 +106,14 @@ def _mixed(views: list[np.ndarray], shares: np.ndarray) -> np.ndarray:
     return np.hstack([view * float(s) ** 0.5 for view, s in zip(views, shares, strict=True)])
 
 
-def _stand_in_labels(mixed: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    points = unit(mixed @ principal_axes(mixed, WIDTH, rng))
-    return ward_cut(smoothed(points, neighbour_graph(points)), STAND_IN_CLUSTERS, rng)
+def _choose_shares(views: list[np.ndarray], labels: np.ndarray, pool: np.ndarray) -> np.ndarray:
+    further = len(views) - 1
+    if can_validate(labels):
+        gains = np.array([round_trip_gain(view, labels, pool) for view in views])
+        shares = np.array([FINAL_PRIOR] + [1] * further) * np.maximum(gains, 1e-3) ** GAIN_POWER
+    else:
+        shares = np.array([FINAL_SHARE] + [(1 - FINAL_SHARE) / max(further, 1)] * further)
+    return shares / shares.sum()
 
 
 def _neighbour_covariance(points: np.ndarray) -> np.ndarray:

@@ -8,7 +8,15 @@ from ncdcore.methods.auto.evidence import mixing_of
 from ncdcore.methods.interface import NONE, Problem
 
 # What the final layer and each view respond to, roughly. See `ncdcore.features.views`.
-VIEW_WORDS = ("the whole", "large parts", "the variety of parts", "small shapes", "fine texture")
+VIEW_WORDS = (
+    "the whole",
+    "large parts",
+    "the variety of parts",
+    "small shapes",
+    "fine texture",
+    "detail at the very centre",
+    "detail around the centre",
+)
 DAMPING_WORDS = dict(zip(SHRINKAGES, ("strongly", "moderately", "slightly"), strict=True))
 
 
@@ -26,12 +34,13 @@ def describe(
 def _representation(problem: Problem, encoder: Encoder) -> str | None:
     if problem.encoder:
         return None
+    if not can_validate(problem.decided):
+        return "With no labels to choose by, the images were compared mostly as wholes."
     ranked = sorted(zip(encoder.shares, VIEW_WORDS, strict=False), reverse=True)
     *most, last = (f"{words} ({share:.0%})" for share, words in ranked if share >= 0.1)
-    basis = "Your labels" if can_validate(problem.decided) else "Lacking labels, a first grouping"
     return (
-        f"{basis} chose to compare the images by {', '.join(most)}{' and ' * bool(most)}{last}, "
-        f"with differences within a class damped {DAMPING_WORDS[encoder.shrinkage[0]]}."
+        f"Your labels chose to compare the images by {', '.join(most)}{' and ' * bool(most)}"
+        f"{last}, with differences within a class damped {DAMPING_WORDS[encoder.shrinkage[0]]}."
     )
 
 
