@@ -1,4 +1,4 @@
-"""Review effort: a simulated curator on the guided queue, beside one who corrects in no order.
+"""Review effort: a simulated curator on the guided queue, and on a plain loop of lowest margins.
 
     python -m benchmarks.curator TASK_DIR [--error-rate 0.03] [--curves FILE]
 
@@ -7,74 +7,114 @@ TASK_DIR comes from `benchmarks.tasks`. The last line printed is JSON.
 
 import argparse
 import json
+import shutil
 import tempfile
-from dataclasses import asdict, dataclass, field
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from sklearn.cluster import KMeans
 
+from benchmarks import curator_rival
 from benchmarks.curator_answers import SimulatedCurator
 from benchmarks.tasks import read_labels
-from ncdcore import Project
-from ncdcore.numerics.vectors import unit
+from ncdcore import Project, Question
+from ncdcore.methods.auto.self_training import self_train
+from ncdcore.methods.interface import Problem
+from ncdcore.pipeline.refit import solve_refit
 
-TARGET = 0.95
-BASELINE_PAGE = 48
+TARGET, TARGET_IF_ALIKE = 0.95, 0.9
+BUDGETS = (50, 100, 200)  # actions after which the named classes are counted
+# The simulation's clock, in seconds. A refit is a new process, so it takes a while at any size.
+ACTION, LOOK = 1.0, 0.4
+REFIT_START, REFIT_PER_IMAGE = 3.0, 0.0004
 
-
-@dataclass
-class Effort:
-    actions: int = 0
-    shown: int = 0  # An image counts each time that it is on screen.
-    accuracy: float = 0
-    curve: list[tuple[int, float]] = field(default_factory=list)
-
-    def spend(self, actions: int, shown: int, accuracy: float) -> None:
-        self.actions, self.shown, self.accuracy = (
-            self.actions + actions,
-            self.shown + shown,
-            accuracy,
-        )
-        self.curve.append((self.actions, round(accuracy, 4)))
+Queue = Callable[[Project], Question | None]
 
 
-def guided(project: Project, curator: SimulatedCurator, truth: dict[int, str]) -> Effort:
-    """Answer the screen's questions, with a refit after each as its background job would make."""
-
-    def accuracy() -> float:
-        view = project.view()
-        return float(np.mean([view.label(view.state.category[i]) == truth[i] for i in truth]))
-
-    effort = Effort()
-    effort.spend(0, 0, accuracy())
-    while effort.accuracy < TARGET and (question := project.review.next_question()):
-        answer, actions = curator.answer(question, project.view())
-        project.review.answer(question, answer)
-        if project.review.needs_refit():
-            project.review.refit()
-        effort.spend(actions, len(question.shown) + len(question.beside), accuracy())
-    return effort
+@dataclass(frozen=True)
+class Step:
+    actions: int
+    shown: int  # An image counts each time that it is on screen.
+    accuracy: float
+    names: frozenset[str]
 
 
-def baseline(features: np.ndarray, truth: np.ndarray, curator: SimulatedCurator) -> Effort:
-    """Name k-means clusters, told the true count; then page through and correct each error.
+def work(
+    project: Project,
+    queue: Queue,
+    curator: SimulatedCurator,
+    truth: Mapping[int, str],
+    target: float,
+) -> list[Step]:
+    """Answer questions until the target is reached and the last of BUDGETS is spent.
 
-    It is spared the looking that naming takes, and corrects an image in one action.
+    As in the app, a question is chosen as soon as the one before is answered. The refit that
+    starts then is ready only for a later question.
     """
-    clusters = KMeans(len(set(truth)), n_init=3, random_state=0).fit_predict(unit(features))
-    labels, effort = np.full(len(truth), "", truth.dtype), Effort()
-    for cluster in np.argsort(-np.bincount(clusters)):
-        names, counts = np.unique(truth[clusters == cluster], return_counts=True)
-        labels[clusters == cluster] = names[counts.argmax()]
-        effort.spend(1, 0, float(np.mean(labels == truth)))
-    for position, image in enumerate(np.random.default_rng(0).permutation(len(truth))):
-        if effort.accuracy >= TARGET:
+    ledger, steps = project._ledger, []
+    actions, shown, clock = 0, 0, 0.0
+    pending, ready = None, 0.0
+
+    def observe() -> None:
+        view = project.view()
+        accuracy = np.mean([view.label(view.category[i]) == truth[i] for i in truth])
+        names = frozenset(c.label for c in view.categories.values() if c.named and c.size)
+        steps.append(Step(actions, shown, float(accuracy), names))
+
+    observe()
+    while max(step.accuracy for step in steps) < target or actions < BUDGETS[-1]:
+        if not (question := queue(project)):
             break
-        seen = curator.perceive(truth[image])
-        corrects, labels[image] = bool(seen != labels[image]), seen
-        effort.spend(corrects + (position % BASELINE_PAGE == 0), 1, float(np.mean(labels == truth)))
-    return effort
+        answer, spent = curator.answer(question, project.view())
+        if not pending and project.review.needs_refit():
+            pending = solve_refit(ledger)
+            ready = clock + REFIT_START + REFIT_PER_IMAGE * len(project.view().category)
+        looked_at = len(question.shown) + len(question.beside)
+        clock += ACTION * spent + LOOK * looked_at
+        if pending and ready <= clock:
+            ledger.record(pending)
+            pending = None
+            observe()
+        project.review.answer(question, answer)
+        actions, shown = actions + spent, shown + looked_at
+        observe()
+    return steps
+
+
+def target_of(project: Project, classes: Sequence[str]) -> float:
+    """The classes are too alike if the model stays under the lower target with every label."""
+    labels = np.unique(classes, return_inverse=True)[1]
+    points = project.current_run().embedding().astype(np.float32)
+    scores = self_train(Problem.from_labels(points, labels), points, labels, rounds=0).scores
+    right = (scores.argmax(1) == labels)[~project.view().verified]
+    return TARGET if right.mean() >= TARGET_IF_ALIKE else TARGET_IF_ALIKE
+
+
+def named_after(steps: Sequence[Step], classes: Sequence[str]) -> list[int]:
+    """How many of the classes have a name after each of BUDGETS."""
+    last = ([step for step in steps if step.actions <= budget][-1] for budget in BUDGETS)
+    return [len(step.names & set(classes)) for step in last]
+
+
+def figures(
+    ours: Sequence[Step], rival: Sequence[Step], target: float, new: Sequence[str]
+) -> dict[str, object]:
+    """`new` holds the classes that came without labels, the rarest first."""
+    mine, other = (next((s for s in run if s.accuracy >= target), None) for run in (ours, rival))
+    rarest = new[: -(-len(new) // 3)]
+    return {
+        "actions_ratio": mine and other and round((mine.actions or 1) / (other.actions or 1), 3),
+        "shown_ratio": mine and other and round((mine.shown or 1) / (other.shown or 1), 3),
+        "target": target,
+        "actions": [step and step.actions for step in (mine, other)],
+        "shown": [step and step.shown for step in (mine, other)],
+        "new_classes": len(new),
+        "named": [named_after(run, new) for run in (ours, rival)],
+        "rarest_third": len(rarest),
+        "rarest_named": [named_after(run, rarest) for run in (ours, rival)],
+    }
 
 
 def main() -> None:
@@ -84,29 +124,29 @@ def main() -> None:
     parser.add_argument("--curves", type=Path, help="write accuracy against actions, as JSON")
     args = parser.parse_args()
     pool, given = read_labels(args.task / "truth.csv"), read_labels(args.task / "labels.csv")
-    with tempfile.TemporaryDirectory() as scratch:
-        project = Project.create(scratch, args.task / "images", args.task / "labels.csv")
-        project.discover()
-        everything = [(pool | given)[image.path] for image in project.sources.collection().images]
-        truth = {row.id: pool[row.path] for row in project.images() if row.path in pool}
-        ours = guided(project, SimulatedCurator(everything, args.error_rate), truth)
-        features, classes = project.features()[list(truth)], np.array(list(truth.values()))
-        plain = baseline(features, classes, SimulatedCurator(everything, args.error_rate))
-    for name, effort in (("guided", ours), ("baseline", plain)):
-        print(
-            f"{name:<9} {effort.actions:>5} actions {effort.shown:>5} shown {effort.accuracy:.1%}"
-        )
-    if args.curves:
-        args.curves.write_text(json.dumps({"guided": asdict(ours), "baseline": asdict(plain)}))
-    reached = min(ours.accuracy, plain.accuracy) >= TARGET
-    figures = {
-        "actions_ratio": ours.actions / max(plain.actions, 1),
-        "shown_ratio": ours.shown / max(plain.shown, 1),
-        "labels_per_action": ours.accuracy * len(truth) / max(ours.actions, 1),
+    queues: dict[str, Queue] = {
+        "guided": lambda project: project.review.next_question(),
+        "rival": curator_rival.next_question,
     }
-    print(
-        json.dumps({name: round(value, 3) if reached else None for name, value in figures.items()})
-    )
+    runs = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        start = Path(scratch, "start")
+        with Project.create(start, args.task / "images", args.task / "labels.csv") as project:
+            project.discover()
+            classes = [(pool | given)[image.path] for image in project.sources.collection().images]
+            truth = {row.id: pool[row.path] for row in project.images() if row.path in pool}
+            target = target_of(project, classes)
+        for name, queue in queues.items():
+            with Project(shutil.copytree(start, Path(scratch, name))) as project:
+                curator = SimulatedCurator(classes, args.error_rate)
+                runs[name] = work(project, queue, curator, truth, target)
+    if args.curves:
+        curves = {name: [(s.actions, s.accuracy) for s in run] for name, run in runs.items()}
+        args.curves.write_text(json.dumps(curves))
+    sizes = Counter(label for label in pool.values() if label not in set(given.values()))
+    new = sorted(sizes, key=lambda label: (sizes[label], label))
+    print(f"Pairs are the guided queue, then the rival. Names are counted at {BUDGETS} actions.")
+    print(json.dumps(figures(runs["guided"], runs["rival"], target, new)))
 
 
 if __name__ == "__main__":

@@ -4,11 +4,12 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 
-from ncdcore.curation.view import View
-from ncdcore.review.questions import Answer, Ask, Question, Response
+from ncdcore import Answer, Ask, Question, Response, View
 
 SCREEN = 48
 CLEAR_MAJORITY = 0.75  # Of a group's shown images, for the curator to call it one thing.
+
+Marks = list[tuple[int, int | str | None]]
 
 
 class SimulatedCurator:
@@ -31,42 +32,50 @@ class SimulatedCurator:
             for images in (question.shown, question.beside)
         )
         (main, count), *_ = Counter(shown).most_common()
+
+        def other_than(name: str) -> Marks:
+            return [
+                (i, None) for i, seen in zip(question.shown, shown, strict=True) if seen != name
+            ]
+
         match question.kind:
             case Ask.IDENTIFY:
                 return Answer(Response.NAME, main), 1
             case Ask.SAME | Ask.SPLIT:
                 alike = main == Counter(beside).most_common(1)[0][0]
-                return Answer(
-                    Response.YES if alike == (question.kind is Ask.SAME) else Response.NO
-                ), 1
-            case Ask.GROUP if count < CLEAR_MAJORITY * len(shown):
+                yes = alike == (question.kind is Ask.SAME)
+                return Answer(Response.YES if yes else Response.NO), 1
+            case Ask.GROUP | Ask.NOVEL if count < CLEAR_MAJORITY * len(shown):
                 return Answer(Response.MIXED), 1
-            case Ask.GROUP:
-                odd = [
-                    (i, None) for i, seen in zip(question.shown, shown, strict=True) if seen != main
-                ]
-                by_key = {
-                    view.label(question.other): Response.YES,
-                    view.label(question.category): Response.NO,
-                }
-                if main in by_key:
-                    return Answer(by_key[main], wrong=[*odd]), 1 + len(odd)
-                return Answer(Response.NAME, main, [*odd]), 2 + len(odd)  # A key opens the field.
+            case Ask.GROUP | Ask.NOVEL:
+                odd = other_than(main)
+                if main == view.label(question.category):
+                    return Answer(Response.NO, wrong=odd), 1 + len(odd)
+                if question.kind is Ask.NOVEL:
+                    return Answer(Response.NAME, main, odd), 1 + len(odd)
+                if main == view.label(question.other):
+                    return Answer(Response.YES, wrong=odd), 1 + len(odd)
+                return Answer(Response.NAME, main, odd), 2 + len(odd)  # A key opens the field.
             case Ask.GROW:
-                name = view.label(question.category)
-                odd = [
-                    (i, None) for i, seen in zip(question.shown, shown, strict=True) if seen != name
-                ]
+                odd = other_than(view.label(question.category))
                 if 2 * len(odd) > len(shown):
                     return Answer(Response.NO), 1
-                return Answer(Response.YES, wrong=[*odd]), 1 + len(odd)
-        return self._mark_page(question, shown, view)
-
-    def _mark_page(self, question: Question, seen: list[str], view: View) -> tuple[Answer, int]:
-        """A correction is a click on an alternative, or a name typed while pointing at it."""
-        wrong: list[tuple[int, int | str | None]] = [
+                return Answer(Response.YES, wrong=odd), 1 + len(odd)
+        proposed = [view.label(choices[0]) for choices in question.choices]
+        wrong: Marks = [
             (image, label)
-            for image, label, choices in zip(question.shown, seen, question.choices, strict=True)
-            if label != view.label(choices[0])
+            for image, label, shown_as in zip(question.shown, shown, proposed, strict=True)
+            if label != shown_as
         ]
-        return Answer(Response.YES, wrong=wrong), 1 + len(wrong)
+        return Answer(Response.YES, wrong=wrong), 1 + fewest_clicks(proposed, shown)
+
+
+def fewest_clicks(proposed: Sequence[str], right: Sequence[str]) -> int:
+    """One click corrects an image. A second carries that over a run of images, all of one class."""
+    clicks = [0]
+    for end, label in enumerate(right):
+        start = end
+        while start and right[start - 1] == label:
+            start -= 1
+        clicks.append(min(clicks[end] + (proposed[end] != label), clicks[start] + 2))
+    return clicks[-1]

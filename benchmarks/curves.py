@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 
 from benchmarks.curator import TARGET
 
-COLOURS = {"guided": "#0f766e", "baseline": "#c2410c"}
+COLOURS = {"guided": "#0f766e", "rival": "#c2410c"}
 
 
 def main() -> None:
@@ -29,8 +29,8 @@ def main() -> None:
     panels = figure.subplots(1, len(args.careful), sharey=True, squeeze=False)[0]
     for panel, careful, erring in zip(panels, args.careful, args.erring, strict=True):
         for path, style, note in ((careful, "-", ""), (erring, ":", ", erring")):
-            for name, effort in json.loads(path.read_text()).items():
-                actions, accuracy = np.array(effort["curve"]).T
+            for name, curve in json.loads(path.read_text()).items():
+                actions, accuracy = np.array(curve).T
                 panel.plot(actions, 100 * accuracy, style, color=COLOURS[name], label=name + note)
         panel.axhline(100 * TARGET, color="grey", linewidth=0.5)
         panel.set(title=careful.stem, xlabel="actions", ylim=(60, 97))

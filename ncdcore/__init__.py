@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ncdcore.curation.tally import DOUBTFUL_BELOW
     from ncdcore.curation.view import Category, View
     from ncdcore.errors import CuratorError, UnclearLabelsError
+    from ncdcore.explore.duplicates import Copies
     from ncdcore.export.formats import FORMATS, Format
     from ncdcore.images.collection import Collection
     from ncdcore.images.look import Look
@@ -48,6 +49,7 @@ __all__ = [
     "Changes",
     "Classifier",
     "Collection",
+    "Copies",
     "CuratorError",
     "ExportPlan",
     "Format",
@@ -84,6 +86,7 @@ _MODULES = {
     "curation.tally": ("DOUBTFUL_BELOW",),
     "curation.view": ("Category", "View"),
     "errors": ("CuratorError", "UnclearLabelsError"),
+    "explore.duplicates": ("Copies",),
     "export.formats": ("FORMATS", "Format"),
     "images.tables.formats": ("TABLE_SUFFIXES",),
     "images.collection": ("Collection",),

@@ -7,7 +7,7 @@ the decision that it follows.
 import numpy as np
 
 from ncdcore.curation.decisions import UNSORTED, Decision, Kind
-from ncdcore.curation.ledger import Ledger
+from ncdcore.curation.ledger import Decide, Ledger
 from ncdcore.curation.view import View
 from ncdcore.methods.auto import engine
 from ncdcore.methods.constraints import enforce
@@ -18,9 +18,13 @@ from ncdcore.store.runs import Proposal, write_refit
 
 
 def refit(ledger: Ledger) -> None:
+    if not ledger.view().state.discarded.all():
+        ledger.record(solve_refit(ledger))
+
+
+def solve_refit(ledger: Ledger) -> Decide:
+    """Solve for the decisions so far. Recording the result leaves alone whatever came later."""
     then = ledger.view()
-    if then.state.discarded.all():
-        return
     features = ledger.embedding(then)
     stated = state_problem(then.state, features, ledger.run_of(then).settings, warm=True)
     result = enforce(stated.problem, engine.refit(stated.problem))
@@ -29,6 +33,8 @@ def refit(ledger: Ledger) -> None:
         same_images = len(now.state.category) == len(features)
         taken_back = now.redoable or now.steps[: len(then.steps)] != then.steps
         if taken_back or now.state.run != then.state.run or not same_images:
+            return []
+        if spot_check.unjudged(now.state):  # It began meanwhile, and holds the labels still.
             return []
         ids = [
             *category_ids(stated, then.state, result.assignment, ledger.add_categories),
@@ -41,7 +47,7 @@ def refit(ledger: Ledger) -> None:
         details = {"refit": write_refit(ledger.db.folder, proposal)}
         return [Decision(Kind.REFIT, "Refitted", kept, details=details, joined=True)]
 
-    ledger.record(adopt)
+    return adopt
 
 
 def needs_refit(ledger: Ledger) -> bool:

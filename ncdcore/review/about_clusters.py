@@ -1,5 +1,6 @@
 """Questions about whole categories: what is it, and are these two the same."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -42,19 +43,36 @@ def identify(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
 
 
 def same(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
-    """A cluster without a name, and the category that is most like it."""
+    """A new category and its nearest, if it is the other's nearest too or they are named alike."""
     categories, asked = evidence.view.categories, memory.pairs()
     likeness = evidence.centres @ evidence.centres.T - 2 * np.eye(len(evidence.ids))
-    for row, category in enumerate(evidence.ids.tolist()):
-        other = int(evidence.ids[likeness[row].argmax()])
-        mutual = likeness[likeness[row].argmax()].argmax() == row and other != category
-        if categories[category].origin == "new" and mutual and {category, other} not in asked:
-            sides = (spread(_ranked(evidence, c), A_SIDE) for c in (category, other))
-            question = Question(Ask.SAME, next(sides), category, other, beside=next(sides))
-            named = categories[category].named and categories[other].named
-            prior = NAMED_PRIOR if named and likeness[row].max() < AS_ONE else SAME_PRIOR
-            size = min(categories[category].size, categories[other].size)
-            yield Candidate(question, memory.success(Ask.SAME, prior) * likeness[row].max() * size)
+    for row, number in enumerate(evidence.ids.tolist()):
+        column = likeness[row].argmax()
+        category, other = categories[number], categories[int(evidence.ids[column])]
+        if category.origin != "new" or column == row or {category.id, other.id} in asked:
+            continue
+        named = category.named and other.named
+        synonyms = named and _named_alike(category.label, other.label)
+        if synonyms or likeness[column].argmax() == row:
+            sides = (spread(_ranked(evidence, c.id), A_SIDE) for c in (category, other))
+            question = Question(Ask.SAME, next(sides), category.id, other.id, beside=next(sides))
+            distinct = named and not synonyms and likeness[row, column] < AS_ONE
+            chance = (
+                SAME_PRIOR
+                if synonyms
+                else memory.success(Ask.SAME, NAMED_PRIOR if distinct else SAME_PRIOR)
+                * likeness[row, column]
+            )
+            yield Candidate(question, chance * min(category.size, other.size))
+
+
+def _named_alike(first: str, second: str) -> bool:
+    """Whether all the words of one name are in the other, as with "lamps" and "desk_lamp"."""
+    a, b = (
+        {word.removesuffix("s") for word in re.findall(r"[^\W_]+", name.casefold())}
+        for name in (first, second)
+    )
+    return a <= b or b <= a
 
 
 def _ranked(evidence: Evidence, category: int) -> np.ndarray:

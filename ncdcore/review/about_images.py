@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.cluster.hierarchy import leaves_list, linkage
 
 from ncdcore.review.evidence import ALTERNATIVES, Evidence
 from ncdcore.review.memory import Memory
@@ -10,36 +11,48 @@ from ncdcore.review.questions import Ask, Candidate, Question
 
 PAGE = 24  # Small enough that the model learns from one page before the next.
 SHORTLIST = 12 * PAGE  # room to pick a varied page, from images that are all in doubt
-
-
-def page_of(evidence: Evidence, kind: Ask, images: list[int]) -> Question:
-    """Images proposed for the same category stand together."""
-    pairs = sorted(((evidence.choices(image), image) for image in images), key=lambda p: p[0][:2])
-    return Question(kind, [image for _, image in pairs], choices=[choices for choices, _ in pairs])
+SPREAD = 2  # images put right by one correction, once the model has learned from it
+REACH = 2000  # The most doubtful images, on which an answer's effect is reckoned.
 
 
 def doubtful(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
-    """The images likeliest to be wrong, among those proposed for a category with a name."""
+    """The page that should correct most images, among those proposed for a category with a name."""
     named = np.isin(evidence.ids[evidence.proposed], list(evidence.state.names))
     eligible = np.flatnonzero(evidence.open & named & ~memory.images(Ask.DOUBTFUL))
     if len(eligible):
-        shortlist = eligible[np.argsort(-evidence.doubt[eligible], kind="stable")[:SHORTLIST]]
-        page = shortlist[_varied(evidence.vectors[shortlist], evidence.doubt[shortlist])]
+        ranked = eligible[np.argsort(-evidence.doubt[eligible], kind="stable")[:REACH]]
+        page = _alike_together(evidence, _covering(evidence, ranked))
         wrong = float(evidence.doubt[page].sum())
-        question = page_of(evidence, Ask.DOUBTFUL, page.tolist())
-        yield Candidate(question, wrong, actions=1 + wrong)
+        question = Question(Ask.DOUBTFUL, page, choices=[evidence.choices(i) for i in page])
+        yield Candidate(question, SPREAD * wrong, actions=1 + wrong)
 
 
-def _varied(vectors: np.ndarray, doubt: np.ndarray) -> list[int]:
-    """Greedy facility location, weighted by doubt: an answer also corrects similar images."""
-    alike, covered = (vectors @ vectors.T).clip(0, 1) ** 2, np.zeros(len(doubt))
+def _covering(evidence: Evidence, ranked: np.ndarray) -> np.ndarray:
+    """Greedy facility location, weighted by doubt: an answer also corrects similar images.
+
+    The last answer's images cover their like already, since its refit is still to come.
+    """
+    vectors, doubt = evidence.vectors[ranked], evidence.doubt[ranked].astype(np.float32)
+    proposed, answers = evidence.proposed[ranked], evidence.state.answers
+    alike = (vectors[:SHORTLIST] @ vectors.T).clip(0, 1) ** 2
+    alike *= proposed[:SHORTLIST, None] == proposed
+    last = answers[-1].images if answers else np.empty(0, int)
+    covered = (evidence.vectors[last[~evidence.open[last]]] @ vectors.T).max(0, initial=0) ** 2
     picked: list[int] = []
-    while len(picked) < min(PAGE, len(doubt)):
-        gain = (np.maximum(alike - covered, 0) @ doubt) * doubt**2
+    while len(picked) < min(PAGE, len(ranked)):
+        gain = (np.maximum(alike - covered, 0) @ doubt) * doubt[:SHORTLIST] ** 2
         gain[picked] = -1
         picked.append(int(gain.argmax()))
         covered = np.maximum(covered, alike[picked[-1]])
-    return picked
+    return ranked[picked]
+
+
+def _alike_together(evidence: Evidence, page: np.ndarray) -> list[int]:
+    """Optimal leaf ordering, so that one correction can be carried over a run of images."""
+    if len(page) < 3:
+        return page.tolist()
+    points = np.hstack([evidence.vectors[page], evidence.similarity[page].clip(0)])
+    return page[leaves_list(linkage(points, "average", optimal_ordering=True))].tolist()
 
 
 def check(evidence: Evidence, unjudged: list[int]) -> Question:

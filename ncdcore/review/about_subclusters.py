@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from ncdcore.curation.ordering import typical_first
-from ncdcore.curation.state import Source
+from ncdcore.curation.state import NO_BAG, Source, State
 from ncdcore.numerics.two_means import Halves, halve
 from ncdcore.numerics.vectors import unit
 from ncdcore.review.evidence import Evidence, spread
@@ -16,17 +16,17 @@ from ncdcore.review.questions import Ask, Candidate, Question
 SHOWN = 4  # of a group, and of each side of a split
 SMALLEST = 8  # Fewer images are as quickly corrected one by one.
 EVEN_ODDS = 7.0  # the separation at which two halves are two things as often as not
-CATEGORIES_AT_ONCE = 20  # Two-means is the slow part of choosing a question, so they take turns.
 SPLIT_SHARE = 1 / 3  # With this much of a new category, a part is no stray but a rival.
 
 
 def candidates(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
     state, asked = evidence.state, memory.images(Ask.GROUP) | memory.images(Ask.SPLIT)
-    turn = np.roll(evidence.ids, -CATEGORIES_AT_ONCE * len(state.answers))[:CATEGORIES_AT_ONCE]
-    for category in turn.tolist():
+    for category in evidence.taking_turns:
         members = state.members(category)
         found = members[state.source[members] != Source.GIVEN]  # Those may be of another camera.
         if len(found) < 2 * SMALLEST or not (halves := halve(found, evidence.vectors)):
+            continue
+        if _were_joined(state, category, halves):
             continue
         verified = _verified_by_half(evidence, members[state.verified[members]], halves)
         if verified[1] > verified[0]:
@@ -55,6 +55,19 @@ def split(evidence: Evidence, category: int, halves: Halves) -> Question:
         for half in (halves.larger, halves.smaller)
     )
     return Question(Ask.SPLIT, staying, category, beside=leaving, affected=halves.smaller.tolist())
+
+
+def _were_joined(state: State, category: int, halves: Halves) -> bool:
+    """Whether one half is mostly a cluster or group that the curator has put with the other."""
+    own = state.bag_categories() == category
+    bags = [
+        np.where(own[half], state.bag[half], NO_BAG) for half in (halves.larger, halves.smaller)
+    ]
+    return any(
+        bag != NO_BAG and np.mean(one == bag) > 0.5 > np.mean(other == bag)
+        for one, other in (bags, bags[::-1])
+        for bag in np.unique(one)
+    )
 
 
 def _verified_by_half(evidence: Evidence, verified: np.ndarray, halves: Halves) -> list[int]:

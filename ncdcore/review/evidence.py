@@ -10,7 +10,7 @@ from ncdcore.curation.view import View
 from ncdcore.numerics.vectors import group_means, unit
 
 ALTERNATIVES = 3  # With the proposal, as many as can be read under a thumbnail.
-SHARPNESS = 20.0  # Turns differences of cosine similarity into odds between the alternatives.
+CATEGORIES_AT_ONCE = 20  # Looking inside categories is the slow part of choosing a question.
 
 
 class Evidence:
@@ -21,6 +21,12 @@ class Evidence:
         self._column = np.full(len(view.placeholders) + 1, -1)
         self._column[self.ids] = range(len(self.ids))
         self.columns = np.where(self.state.discarded, -1, self._column[self.state.category])
+
+    @property
+    def taking_turns(self) -> list[int]:
+        """The categories that are searched for groups this time."""
+        turn = -CATEGORIES_AT_ONCE * len(self.state.answers)
+        return np.roll(self.ids, turn)[:CATEGORIES_AT_ONCE].tolist()
 
     def column(self, category: int) -> int:
         return int(self._column[category])
@@ -53,14 +59,6 @@ class Evidence:
     def doubt(self) -> np.ndarray:
         """(N,) the chance that the proposal is wrong."""
         return np.where(self.open, 1 - self.state.confidence, 0)
-
-    @cached_property
-    def elsewhere(self) -> np.ndarray:
-        """(N, C) the chance that an image belongs in each category other than its own."""
-        odds = np.exp(SHARPNESS * (self.similarity - 1))
-        placed = np.flatnonzero(self.columns >= 0)
-        odds[placed, self.columns[placed]] = 0
-        return odds * (self.doubt / np.maximum(odds.sum(1), 1e-30))[:, None]
 
     def choices(self, image: int) -> list[int]:
         """The proposed category, then the likeliest others that have a name."""

@@ -15,6 +15,9 @@ from ncdcore.review.questions import Ask, Candidate, Question, Response
 
 PAGE = 8  # few enough to judge at a glance
 MAX_PAGES = 128  # The ranking is saved with each answer, so it is cut here.
+YOUNG = 16
+OWN = 0.5
+GAIN = 1.5
 WRONG_ALLOWED = 1  # On a page that still counts as right.
 
 
@@ -46,28 +49,24 @@ def next_page(evidence: Evidence) -> Question | None:
 
 
 def candidates(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
-    """The named category with confirmed images that is likeliest to be missing some."""
-    state = evidence.state
+    """Young categories: named, with confirmed images, and with few others so far.
+
+    The model's confidence dates from before them, so likeness alone ranks the images.
+    """
+    state, tried = evidence.state, memory.categories(Ask.GROW)
     confirmed = np.unique(evidence.columns[(state.source == Source.CONFIRMED) & ~state.discarded])
-    tried = memory.categories(Ask.GROW)
-    columns = [
-        c for c in confirmed if evidence.ids[c] in state.names and evidence.ids[c] not in tried
-    ]
-    if not columns or len(state.category) <= PAGE:
-        return
-    chances = evidence.elsewhere[:, columns]
-    first_page = -np.partition(-chances, PAGE, axis=0)[:PAGE].mean(0)
-    column = columns[first_page.argmax()]
-    outside = np.flatnonzero(evidence.elsewhere[:, column] > 0)
-    lead = (
-        evidence.similarity[outside, column]
-        - evidence.similarity[outside, evidence.proposed[outside]]
-    )
-    ranking = outside[np.argsort(-lead)][: PAGE * MAX_PAGES]
-    if question := _ask(evidence, int(evidence.ids[column]), ranking.tolist(), [0, -1, -1]):
-        expected = evidence.elsewhere[question.shown, column].sum()
-        gain = memory.success(Ask.GROW, prior=0.5) * expected
-        yield Candidate(question, gain, actions=2)
+    for column in confirmed.tolist():
+        category = evidence.view.categories[int(evidence.ids[column])]
+        if category.origin != "new" or not category.named or category.id in tried:
+            continue
+        if category.size - category.confirmed > YOUNG:
+            continue
+        likeness = evidence.similarity[:, column]
+        outside = np.flatnonzero(evidence.open & (evidence.columns != column) & (likeness > -1))
+        lead = likeness[outside] - OWN * evidence.similarity[outside, evidence.proposed[outside]]
+        ranking = outside[np.argsort(-lead)][: PAGE * MAX_PAGES]
+        if question := _ask(evidence, category.id, ranking.tolist(), [0, -1, -1]):
+            yield Candidate(question, memory.success(Ask.GROW, prior=0.5) * GAIN * PAGE, actions=2)
 
 
 def _ask(

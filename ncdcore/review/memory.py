@@ -44,6 +44,13 @@ class Memory:
             asked[answer.images] = asked[answer.targets] = True
         return asked
 
+    def shown(self, kind: Ask) -> np.ndarray:
+        """(N,) whether a question of this kind had the image on screen."""
+        shown = np.zeros(len(self._state.category), bool)
+        for answer in self.answers(kind):
+            shown[answer.images] = True
+        return shown
+
     def success(self, kind: Ask, prior: float) -> float:
         """How often this kind of question leads to a change, in this project."""
         changed = len(self.answers(kind, Response.YES, Response.NAME))

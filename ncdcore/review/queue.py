@@ -3,7 +3,14 @@
 from collections.abc import Iterator
 
 from ncdcore.numerics.two_means import halve
-from ncdcore.review import about_clusters, about_images, about_subclusters, growing, spot_check
+from ncdcore.review import (
+    about_clusters,
+    about_images,
+    about_subclusters,
+    growing,
+    novel_groups,
+    spot_check,
+)
 from ncdcore.review.evidence import Evidence
 from ncdcore.review.memory import Memory
 from ncdcore.review.questions import Ask, Candidate, Question, Response
@@ -30,6 +37,7 @@ def _candidates(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
         return
     yield from about_clusters.same(evidence, memory)
     yield from about_subclusters.candidates(evidence, memory)
+    yield from novel_groups.candidates(evidence, memory)
     yield from about_images.doubtful(evidence, memory)
     yield from growing.candidates(evidence, memory)
 

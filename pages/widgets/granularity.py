@@ -1,23 +1,26 @@
 """Coarser or finer clusters, with a slider."""
 
+import uuid
+
 import streamlit as st
 
-from ncdcore import CuratorError, Project
+from ncdcore import Project, Seen
 from pages.widgets.session import session
 
 REACH = 3  # times the run's own count. Finer cuts are seldom wanted, and would cramp the scale.
 
 
 def slider(project: Project) -> None:
-    count, most = project.cluster_counts()
+    view, (count, most) = project.view(), project.cluster_counts()
     if most < 2:
         return
 
+    own: list[str] = []  # A fast hand moves the slider again before the screen is redrawn.
+
     def regroup() -> None:
-        try:
-            session().say(project.regroup(st.session_state["clusters"]))
-        except CuratorError as error:
-            session().say(str(error), error=True)
+        seen, wanted = Seen(view.position, tuple(own)), st.session_state["clusters"]
+        own.append(uuid.uuid4().hex)
+        session().act(lambda: project.regroup(wanted, decision_id=own[-1], seen=seen))
 
     st.session_state["clusters"] = count  # An undo, a name or another tab may have changed it.
     known = sum(category.origin == "known" for category in project.categories())

@@ -52,3 +52,11 @@ def test_a_damaged_hierarchy_is_made_again(project):
     counts = project.cluster_counts()
     (project.current_run().folder / "hierarchy.safetensors").write_bytes(b"torn")
     assert project.cluster_counts() == counts
+
+
+def test_a_stale_slider_does_not_regroup_over_another_tabs_cut(project):
+    seen = project.view()
+    project.regroup(3)
+    with pytest.raises(CuratorError):
+        project.regroup(7, seen=seen)
+    assert project.cluster_counts()[0] == 3

@@ -3,7 +3,7 @@ import pytest
 
 from ncdcore import CuratorError
 from ncdcore.curation.decisions import UNSORTED, Decision, Kind
-from ncdcore.review import growing
+from ncdcore.review import about_images, growing
 from ncdcore.review.memory import Memory
 from ncdcore.review.questions import Answer, Ask, Response
 
@@ -120,3 +120,85 @@ def test_a_refit_spreads_an_answer_and_is_undone_with_it(project):
     assert not project.review.needs_refit()
     project.undo()
     assert project.images() == before
+
+
+def test_a_refit_that_ends_during_a_spot_check_changes_nothing(project):
+    project.move([row.id for row in project.images("new-01")][::2], "clogs")
+    project.review.begin_spot_check(24, seed=0)
+    before = project.images()
+    project.review.refit()
+    assert project.images() == before
+
+
+def test_accepting_pages_does_not_multiply_the_doubtful_images(project):
+    def doubtful():
+        return sum(category.doubtful for category in project.categories())
+
+    before, pages = doubtful(), 0
+    while pages < 2:
+        question = project.review.next_question()
+        if question.kind is Ask.IDENTIFY:
+            answer = Answer(Response.NAME, f"kind {question.category}")
+        else:
+            answer = Answer(Response.YES if question.kind is Ask.DOUBTFUL else Response.UNSURE)
+        pages += question.kind is Ask.DOUBTFUL
+        project.review.answer(question, answer)
+    project.review.refit()
+    assert doubtful() <= before > 0
+
+
+def test_what_was_just_merged_is_not_offered_for_a_split(desk):
+    def asked(review):
+        kinds = []
+        while question := review.ask():
+            kinds.append(question.kind)
+            review.answer(question, Answer(Response.UNSURE))
+        return set(kinds) & {Ask.SPLIT, Ask.GROUP, Ask.NOVEL}
+
+    assert asked(desk(THREE, np.where(THREE == 2, 1, THREE), named=[1, 3]))
+    merged = desk(THREE, THREE, named=[1, 3])
+    merged.answer(merged.ask(), Answer(Response.NAME, "class 1"))
+    merged.apply(Decision(Kind.CONFIRM, "", np.arange(3), np.ones(3, int)))
+    assert not asked(merged)
+
+
+def test_categories_that_are_named_alike_are_compared_at_once(desk):
+    review = desk(THREE, THREE, named=[1, 2, 3], confidence=0.7)
+    review.vectors[THREE == 3] += review.vectors[0]
+    assert review.ask().kind is not Ask.SAME
+    for category, name in ((1, "desk_lamp"), (3, "Lamps")):
+        review.apply(Decision(Kind.NAME, "", category=category, name=name))
+    question = review.ask()
+    assert (question.kind, {question.category, question.other}) == (Ask.SAME, {1, 3})
+
+
+def test_a_rare_class_inside_a_confident_common_one_is_shown_and_named(desk):
+    truth = np.repeat([1, 3, 2], [300, 6, 60])
+    review = desk(truth, np.where(truth == 3, 1, truth), named=[1, 2])
+    review.apply(Decision(Kind.CONFIRM, "", np.arange(3), np.ones(3, int)))
+    question = review.ask()
+    assert (question.kind, question.category) == (Ask.NOVEL, 1)
+    assert set(truth[question.affected]) == {3}
+    assert set(truth[question.beside]) == {1}
+
+    review.answer(question, Answer(Response.NAME, "rare"))
+
+    assert set(review.state.members(3)) == set(question.affected)
+    assert set(np.flatnonzero(review.state.verified)) == {0, 1, 2, *question.shown}
+
+
+def test_a_young_category_is_grown_however_sure_the_model_is(desk):
+    truth = np.repeat([1, 2], [200, 30])
+    review = desk(truth, np.repeat([1, 2], [229, 1]), named=[1, 2], confidence=0.99)
+    review.apply(Decision(Kind.CONFIRM, "", np.array([229]), np.array([2])))
+    (candidate,) = growing.candidates(review.evidence, Memory(review.state))
+    (page,) = about_images.doubtful(review.evidence, Memory(review.state))
+    assert set(truth[candidate.question.shown]) == {2}
+    assert candidate.worth > page.worth
+
+
+def test_alike_images_are_neighbours_on_a_page(desk):
+    truth = np.tile([1, 2, 3], 8)
+    review = desk(truth, np.ones(24, int), named=[1], confidence=0.3)
+    (page,) = about_images.doubtful(review.evidence, Memory(review.state))
+    assert np.count_nonzero(np.diff(truth[page.question.shown])) == 2
