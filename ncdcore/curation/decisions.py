@@ -25,7 +25,7 @@ class Kind(StrEnum):
     REFIT = "refit"  # the same for the run's update or regrouping that `details` names
     ANSWER = "answer"  # a review question was answered; what follows from that is joined to it
     SAMPLE = "sample"  # a spot check of `images` begins; without images, it is given up
-    UNDO = "undo"  # the latest step, or the one that `details` names, is out of force
+    UNDO = "undo"  # the author's latest step, or the one that `details` names, is out of force
     REDO = "redo"
 
 
@@ -36,6 +36,11 @@ class Decision(Entry):
     @classmethod
     def of(cls, entry: Entry) -> "Decision":
         return cls(**{**vars(entry), "kind": Kind(entry.kind)})
+
+    @property
+    def signed(self) -> str:
+        """The summary, with its author if they have a name."""
+        return f"{self.curator}: {self.summary}" if self.curator else self.summary
 
     @property
     def quiet(self) -> bool:

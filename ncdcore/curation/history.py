@@ -37,13 +37,14 @@ class History:
         return self._counts
 
     @property
-    def steps(self) -> list[str]:
+    def steps(self) -> list[Decision]:
+        """The first entry of each step in force."""
         # The first entry is the first run, and without it there is nothing to show.
-        return [entry.summary for entry in self.in_force[1:] if not entry.joined]
+        return [entry for entry in self.in_force[1:] if not entry.joined]
 
     @property
-    def redoable(self) -> str | None:
-        return self.stack.undone[-1][0].summary if self.stack.undone else None
+    def redoable(self) -> Decision | None:
+        return self.stack.undone[-1][0] if self.stack.undone else None
 
     def freeze(self) -> None:
         """Keep the present state as it is: further entries change a copy."""

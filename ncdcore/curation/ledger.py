@@ -24,8 +24,9 @@ Decide = Callable[[View], Decision | list[Decision]]  # A list is one step.
 
 
 class Ledger:
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Database, curator: str = "") -> None:
         self.db = db
+        self.curator = curator  # empty for the project's owner
         self._runs: list[Run] = []
         self._history: History | None = None
         self._stamp: object = None
@@ -109,12 +110,14 @@ class Ledger:
             if decision_id and log.has_entry(self.db, decision_id):
                 return Outcome("")
             history = self.history()
-            if not (step := _as_step(decide(self._latest(history)))):
+            view = self._latest(history)
+            if not (step := [replace(d, curator=view.curator) for d in _as_step(decide(view))]):
                 return Outcome("")
             step, outcome = as_seen(step, history, seen)
-            log.append_entry(self.db, decision_id or uuid.uuid4().hex, step[0])
+            log.append_entry(self.db, decision_id or uuid.uuid4().hex, step[0], self.curator)
             for decision in step[1:]:
-                log.append_entry(self.db, uuid.uuid4().hex, replace(decision, joined=True))
+                joined = replace(decision, joined=True)
+                log.append_entry(self.db, uuid.uuid4().hex, joined, self.curator)
             return outcome
 
     def edit(
@@ -130,12 +133,14 @@ class Ledger:
 
     def _latest(self, history: History) -> View:
         if self._view is None:
+            curator, undone = self.curator or log.read_owner(self.db), history.redoable
             self._view = replace(
                 self._view_of(history.state, history.counts),
-                steps=history.steps,
-                redoable=history.redoable,
+                history=history.steps,
+                redoable=undone.summary if undone and undone.curator == curator else None,
                 position=len(history.entries),
-                step_id=next((step.id for step in history.stack.step()[0]), ""),
+                step_id=history.stack.latest(curator),
+                curator=curator,
             )
         return self._view
 

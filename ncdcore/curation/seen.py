@@ -53,11 +53,13 @@ def as_seen(
     if isinstance(seen, View):
         seen = Seen(seen.position)
     own, unseen = _since(history, seen) if seen else ([], [])
-    if seen and step[0].kind in (Kind.UNDO, Kind.REDO):
-        if set(seen.own) - {entry.id for entry in history.entries}:
+    if step[0].kind in (Kind.UNDO, Kind.REDO):
+        if seen and set(seen.own) - {entry.id for entry in history.entries}:
             raise CuratorError(f"Nothing was {step[0].kind}ne, as the action before it failed.")
-        if unseen:
-            step = [_aimed(step[0], history, history.entries[: seen.position] + own, unseen)]
+        stack = history.stack
+        if seen and unseen:
+            stack = UndoStack(history.entries[: seen.position] + own)
+        step = [_aimed(step[0], history, stack, unseen)]
         return step, Outcome(step[0].summary)
     return _trimmed(step, history.state, unseen)
 
@@ -72,12 +74,12 @@ def _since(history: History, seen: Seen) -> tuple[list[Decision], list[_Unseen]]
         if entry.quiet:
             continue
         if mine := (mine if entry.joined else entry.id in seen.own):
-            # In the author's eyes, each undo took back the latest step.
+            # In the author's eyes, each undo took back their latest step.
             own.append(replace(entry, details={}))
         elif entry.joined and others:
             others[-1][1].extend(effects)
         else:
-            others.append((entry.summary, list(effects)))
+            others.append((entry.signed, list(effects)))
     return own, [_Unseen(summary, footprint(effects)) for summary, effects in others]
 
 
@@ -156,21 +158,19 @@ def _clashes(decision: Decision, state: State, other: Footprint) -> bool:
 
 
 def _aimed(
-    decision: Decision, history: History, known: list[Decision], unseen: list[_Unseen]
+    decision: Decision, history: History, stack: UndoStack, unseen: list[_Unseen]
 ) -> Decision:
-    """An undo or redo of the step that it meant to someone who knew only these entries."""
-    stack = UndoStack(known)
+    """An undo or redo of the step that it meant to someone who knew only this stack."""
     if decision.kind is Kind.REDO:
         if not stack.undone or stack.undone[-1][0].id != history.stack.undone[-1][0].id:
             _refuse(unseen[-1])
         return decision
-    meant, _ = stack.step()
-    step, later = history.stack.step(meant[0].id)
-    if not step or meant[0] is history.entries[0]:
+    step, later = history.stack.step(stack.latest(decision.curator))
+    if not step or step[0] is history.entries[0]:
         _refuse(unseen[-1])
     if not later:
         return decision
-    undo = Decision(Kind.UNDO, f"Undone: {step[0].summary}", details={"step": step[0].id})
+    undo = replace(decision, summary=f"Undone: {step[0].summary}", details={"step": step[0].id})
     if independent(step, later):
         names = history.state_after([*history.entries, undo]).names.values()
         # The step may have freed a name that has been used since.

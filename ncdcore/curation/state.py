@@ -41,6 +41,7 @@ class State:
     discarded: np.ndarray  # (N,) bool; removed images too, so that whatever skips one skips both
     removed: np.ndarray  # (N,) bool
     decided: np.ndarray  # (N,) bool: confirmed or restored by a curator, even if its label is given
+    confirmation: np.ndarray  # (N,) the Decision that first confirmed it where it is, or None
     # The unconfirmed members of a cluster become a bag when a decision makes it persistent.
     bag: np.ndarray  # (N,) an index into `bag_owners`, or NO_BAG
     moved_from: np.ndarray  # (N,) the category that the current run took it from, or -1
@@ -64,6 +65,7 @@ class State:
             discarded=np.zeros(len(given), bool),
             removed=np.zeros(len(given), bool),
             decided=np.zeros(len(given), bool),
+            confirmation=np.full(len(given), None),
             bag=np.full(len(given), NO_BAG, np.int32),
             moved_from=np.full(len(given), -1, np.int32),
             names=dict(names),
@@ -113,7 +115,7 @@ class State:
                 self._place(images, category, SHIFTED_CONFIDENCE)
                 self._new_bag(images, category)
             case Kind.CONFIRM:
-                self._confirm(images, targets)
+                self._confirm(decision)
             case Kind.REJECT:
                 self._reject(images, targets)
             case Kind.DISCARD | Kind.RESTORE:
@@ -174,8 +176,11 @@ class State:
             self._new_bag(images[targets == target], target)
         self._pin(category)
 
-    def _confirm(self, images: np.ndarray, targets: np.ndarray) -> None:
+    def _confirm(self, decision: Decision) -> None:
+        images, targets = decision.images, decision.targets
         self._make_persistent(*targets.tolist())
+        again = self.confirmation[images].astype(bool) & (self.category[images] == targets)
+        self.confirmation[images[~again]] = decision
         stays_given = (self.source[images] == Source.GIVEN) & (self.category[images] == targets)
         self.source[images] = np.where(stays_given, Source.GIVEN, Source.CONFIRMED)
         self.discarded[images], self.decided[images] = False, True
@@ -187,6 +192,7 @@ class State:
         self.rejections |= set(zip(images.tolist(), targets.tolist(), strict=True))
         leaving = images[self.category[images] == targets]
         self.source[leaving], self.decided[leaving] = Source.PREDICTED, False
+        self.confirmation[leaving] = None
         self._place(leaving, UNSORTED, confidence=0)
         self.bag[images[self.bag_categories(images) == targets]] = NO_BAG
 

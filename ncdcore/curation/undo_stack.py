@@ -16,7 +16,7 @@ class UndoStack:
         """Follow the next entry of the log. Return what it puts in force, or takes out."""
         match entry.kind:
             case Kind.UNDO:
-                step, later = self.step(entry.details.get("step"))
+                step, later = self.step(entry.details.get("step") or self.latest(entry.curator))
                 del self.in_force[-len(step) - len(later) :]
                 if later:  # Their refits have learnt from the step, and the step's own is outdated.
                     step, later = ([d for d in part if not d.quiet] for part in (step, later))
@@ -31,12 +31,17 @@ class UndoStack:
                 self.undone.clear()
         return step
 
-    def step(self, step_id: str | None = None) -> tuple[list[Decision], list[Decision]]:
-        """The entries of a step, by default the latest, and those after it. None if undone."""
+    def latest(self, curator: str) -> str:
+        """The id of the curator's latest step in force; empty if there is none."""
+        own = (e.id for e in reversed(self.in_force) if not e.joined and e.curator == curator)
+        return next(own, "")
+
+    def step(self, step_id: str) -> tuple[list[Decision], list[Decision]]:
+        """The entries of a step, and those after it. None if undone."""
         end = len(self.in_force)
         for start in reversed(range(end)):
             if not self.in_force[start].joined:
-                if step_id in (None, self.in_force[start].id):
+                if step_id == self.in_force[start].id:
                     return self.in_force[start:end], self.in_force[end:]
                 end = start
         return [], []

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from ncdcore.curation.colours import category_colour
-from ncdcore.curation.decisions import DISCARDED, UNSORTED
+from ncdcore.curation.decisions import DISCARDED, UNSORTED, Decision
 from ncdcore.curation.state import State
 from ncdcore.curation.tally import Standing, Tally
 from ncdcore.errors import CuratorError
@@ -33,10 +33,16 @@ class View:
     state: State
     counts: Tally
     placeholders: Mapping[int, str]
-    steps: Sequence[str] = ()  # the summaries of what undo would take back, the latest last
+    history: Sequence[Decision] = ()  # everyone's steps in force, the latest last
     redoable: str | None = None
     position: int = 0  # how many entries the log had
-    step_id: str = ""  # of the latest step in force; an undo brings the earlier one back
+    step_id: str = ""  # of the curator's latest step; an undo brings the earlier one back
+    curator: str = ""  # who is looking
+
+    @cached_property
+    def steps(self) -> list[str]:
+        """The summaries of what undo would take back, the latest last."""
+        return [step.summary for step in self.history if step.curator == self.curator]
 
     @property
     def undoable(self) -> str | None:
@@ -72,6 +78,11 @@ class View:
     def decided(self) -> np.ndarray:
         """Whether a curator has confirmed, moved or restored the image."""
         return self.state.decided
+
+    def confirmed_by(self, image: int) -> tuple[str, str] | None:
+        """Who confirmed the image where it is, and when. None for a label that nobody has."""
+        entry = self.state.confirmation[image]
+        return entry and (entry.curator, entry.time)
 
     @property
     def run(self) -> int | None:

@@ -49,6 +49,7 @@ class Job:
     project: Path
     kind: JobKind
     worker: str  # the module that does the work: it calls `ncdcore.jobs.reporting.run_job`
+    curator: str = ""  # in whose name it decides
 
     def start(self, **arguments: Any) -> None:
         self._file("lock").parent.mkdir(exist_ok=True)
@@ -61,7 +62,7 @@ class Job:
             paths = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]
             with self._file("log").open("wb") as log:
                 process = subprocess.Popen(
-                    [*command, job_id, json.dumps(arguments)],
+                    [*command, job_id, json.dumps(arguments), self.curator],
                     env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, paths))},
                     stdin=subprocess.DEVNULL,
                     stdout=log,

@@ -31,7 +31,8 @@ def solve_refit(ledger: Ledger) -> Decide:
 
     def adopt(now: View) -> list[Decision]:
         same_images = len(now.state.category) == len(features)
-        taken_back = now.redoable or now.steps[: len(then.steps)] != then.steps
+        steps = [step.id for step in now.history[: len(then.history)]]
+        taken_back = ledger.history().redoable or steps != [step.id for step in then.history]
         if taken_back or now.state.run != then.state.run or not same_images:
             return []
         if spot_check.unjudged(now.state):  # It began meanwhile, and holds the labels still.

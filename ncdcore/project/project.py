@@ -18,6 +18,7 @@ from ncdcore.curation.view import Category, View
 from ncdcore.errors import CuratorError, UnreadableImageError
 from ncdcore.evaluation.truth import evaluate
 from ncdcore.export.rows import Row, Selection, dataset_rows
+from ncdcore.files.text import clean_name
 from ncdcore.images.collect import collect
 from ncdcore.images.collection import Collection, field_names, field_values
 from ncdcore.images.look import AUTOMATIC, Look
@@ -33,6 +34,7 @@ from ncdcore.pipeline.model import train_classifier
 from ncdcore.pipeline.regroup import cluster_counts, regroup
 from ncdcore.pipeline.run import return_to, run_summary, train
 from ncdcore.progress import Report, silent
+from ncdcore.project.curators import Curators
 from ncdcore.project.editing import Editing, EditOptions
 from ncdcore.project.exporting import Exporting
 from ncdcore.project.find import Find
@@ -49,7 +51,7 @@ from ncdcore.store.settings import Settings
 WORKER = "ncdcore.project.worker"
 
 
-class Project(Editing, Exporting):
+class Project(Editing, Exporting, Curators):
     """A folder that holds the proposals and decisions about a collection of images.
 
     A category is given by its id or its label, an image by its id. Each edit is saved before it
@@ -57,15 +59,15 @@ class Project(Editing, Exporting):
     `decision_id` does nothing.
     """
 
-    def __init__(self, folder: str | Path) -> None:
-        """Open an existing project."""
+    def __init__(self, folder: str | Path, curator: str | None = None) -> None:
+        """Open an existing project. Decisions are recorded as `curator`'s, or else the owner's."""
         self.folder = Path(folder).expanduser().resolve()
         if not (self.folder / DATABASE_NAME).is_file():
             raise CuratorError(
                 f"There is no project in {self.folder}. Check the path, or make one with "
                 "'ncd discover' or on the Start screen."
             )
-        self._ledger = Ledger(Database(self.folder))
+        self._ledger = Ledger(Database(self.folder), clean_name(curator or ""))
         self.review, self.find = Review(self._ledger), Find(self._ledger)
         self.maps, self.sources = Maps(self._ledger), Sources(self._ledger)
 
@@ -126,7 +128,7 @@ class Project(Editing, Exporting):
         """Work of this kind in a process of its own, which any process can follow or cancel."""
         if kind not in (kinds := get_args(JobKind)):
             raise CuratorError(f"There is no job '{kind}'. Choose one of: {', '.join(kinds)}.")
-        return Job(self.folder, kind, WORKER)
+        return Job(self.folder, kind, WORKER, self._ledger.curator)
 
     def close(self) -> None:
         self._ledger.db.close()

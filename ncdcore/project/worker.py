@@ -1,4 +1,4 @@
-"""The process behind a job: python -m ncdcore.project.worker PROJECT KIND ID ARGUMENTS."""
+"""The process behind a job: python -m ncdcore.project.worker PROJECT KIND ID ARGUMENTS CURATOR."""
 
 import json
 import os
@@ -18,7 +18,7 @@ from ncdcore.project.project import WORKER, Project
 
 
 def perform(job: Job, arguments: dict[str, Any], report: Report) -> str:
-    project = Project(job.project)
+    project = Project(job.project, curator=job.curator)
     match job.kind:
         case "train" if "images" in arguments:
             return project.add(**arguments, report=report).notes[0]
@@ -42,8 +42,8 @@ def perform(job: Job, arguments: dict[str, Any], report: Report) -> str:
     return ""
 
 
-def main(project: str, kind: Any, job_id: str, arguments: str) -> None:
-    job = Job(Path(project), kind, WORKER)
+def main(project: str, kind: Any, job_id: str, arguments: str, curator: str) -> None:
+    job = Job(Path(project), kind, WORKER, curator)
     if kind in ("refit", "map") and sys.platform != "win32":
         os.nice(10)  # The curator is working meanwhile, and the screen comes first.
     run_job(job, job_id, partial(perform, job, json.loads(arguments)))

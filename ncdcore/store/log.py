@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ncdcore.store.choices import read_choice, write_choice
 from ncdcore.store.database import Database
 
 _IDS = np.dtype("<i4")
@@ -28,17 +29,20 @@ class Entry:
     run: int | None = None
     details: Mapping[str, Any] = field(default_factory=dict)
     joined: bool = False  # one step with the entry before it, for undo and redo
-    id: str = ""  # known once it has been read from the log
+    # Known once it has been read from the log:
+    id: str = ""
+    curator: str = ""
+    time: str = ""  # ISO 8601, UTC
 
 
 def has_entry(db: Database, entry_id: str) -> bool:
     return bool(db.execute("SELECT 1 FROM log WHERE id = ?", entry_id))
 
 
-def append_entry(db: Database, entry_id: str, entry: Entry) -> None:
+def append_entry(db: Database, entry_id: str, entry: Entry, curator: str = "") -> None:
     db.execute(
         "INSERT INTO log (id, time, kind, summary, images, targets, category, name, run, details, "
-        "joined) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "joined, curator) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         entry_id,
         datetime.now(UTC).isoformat(timespec="seconds"),
         str(entry.kind),
@@ -50,14 +54,26 @@ def append_entry(db: Database, entry_id: str, entry: Entry) -> None:
         entry.run,
         json.dumps(entry.details),
         entry.joined,
+        curator,
     )
+
+
+def read_owner(db: Database) -> str:
+    """The name under which the entries without a curator are read. It may be empty."""
+    return str(read_choice(db, "owner", ""))
+
+
+def write_owner(db: Database, name: str) -> None:
+    write_choice(db, "owner", name)
+    db.execute("INSERT INTO revisions VALUES (NULL)")  # Every process reads the log again.
 
 
 def read_entries(db: Database, after: int) -> list[Entry]:
     """Return the entries that follow the first `after`."""
     rows = db.execute(
-        "SELECT kind, summary, images, targets, category, name, run, details, joined, id FROM log "
-        "WHERE position > ? ORDER BY position",
+        "SELECT kind, summary, images, targets, category, name, run, details, joined, id, "
+        "coalesce(nullif(curator, ''), ?), time FROM log WHERE position > ? ORDER BY position",
+        read_owner(db),
         after,
     )
     return [
@@ -71,9 +87,9 @@ def read_entries(db: Database, after: int) -> list[Entry]:
             run,
             json.loads(details),
             bool(joined),
-            entry_id,
+            *stamp,
         )
-        for kind, text, images, targets, category, name, run, details, joined, entry_id in rows
+        for kind, text, images, targets, category, name, run, details, joined, *stamp in rows
     ]
 
 

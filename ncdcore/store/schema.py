@@ -37,6 +37,8 @@ MIGRATIONS = (
         "ALTER TABLE images ADD COLUMN fields TEXT NOT NULL DEFAULT '{}'",  # JSON, name -> text
         # An image of a batch above 0 is in the project only while a log entry adds it.
         "ALTER TABLE images ADD COLUMN batch INTEGER NOT NULL DEFAULT 0",
+        # Who decided; empty for the project's owner.
+        "ALTER TABLE log ADD COLUMN curator TEXT NOT NULL DEFAULT ''",
     ),
 )
 FORMAT_VERSION = len(MIGRATIONS)
