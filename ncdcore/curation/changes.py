@@ -39,7 +39,7 @@ def flows(view: View) -> list[Flow]:
 
 def describe(before: View, after: View) -> str:
     """One line for the curator about a run that has just become current."""
-    new = sum(category.origin == "new" for category in after.categories.values())
+    new = sum(each.origin == "new" and each.size > 0 for each in after.categories.values())
     found = counted(new, "new category", "new categories")
     if before.state.run is None:
         return f"Found about {found}." if new else "Found no new categories."

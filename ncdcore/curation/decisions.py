@@ -11,6 +11,8 @@ DISCARDED = -1  # Stands for a category id where the discarded images are meant.
 
 class Kind(StrEnum):
     NAME = "name"  # `category` is called `name`
+    PARENT = "parent"  # only sets the lineage in `details`, which the decisions that name may too
+    OUTSIDE_ID = "outside_id"  # `category` has the id in `details` in some other list
     MERGE = "merge"  # the categories `targets` join `category`
     SPLIT = "split"  # `images` leave `category` for their `targets`, still unconfirmed
     SHIFT = "shift"  # `images` join `category`, still unconfirmed

@@ -1,26 +1,69 @@
 """Check what the curator asks for against what is there, and word it as a decision."""
 
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ncdcore.curation.decisions import UNSORTED, Decision, Kind
+from ncdcore.curation.placing import NewCategories, Placing, as_it_is, knowing, place, usable
 from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
+from ncdcore.files.lineages import lineage_text, read_lineage
 from ncdcore.files.text import clean_name, counted
 
-NewCategories = Callable[[int], list[int]]  # how many -> their ids
 
-
-def name(view: View, category: int | str, text: str) -> Decision:
-    subject, text = view.find(category), clean_name(text)
-    if (other := view.named(text)) and other != subject:
+def name(view: View, category: int | str, text: str, create: NewCategories) -> Decision:
+    """A lineage also gives it a parent. A name alone leaves it where it is."""
+    subject, (*above, leaf) = view.find(category), read_lineage(text)
+    if (other := view.named(leaf)) and other != subject:
         raise CuratorError(
             f"There is already a category '{other.label}'. Merge the two, or choose another name."
         )
-    summary = f"Named {subject.label} “{text}”"
-    return Decision(Kind.NAME, summary, category=subject.id, name=_usable(text))
+    summary = f"Named {subject.label} “{lineage_text([*above, leaf])}”"
+    decision = Decision(Kind.NAME, summary, category=subject.id, name=usable(leaf))
+    if not above:
+        return decision
+    if above[0] == subject.label:  # Its old name passes to a new parent, in its old place.
+        above = [*subject.lineage[:-1], *above]
+    placing = place(knowing(view, decision), above, create)
+    placing.add(subject.id, leaf, subject.parent or UNSORTED)
+    return replace(decision, details=placing.details)
+
+
+def identify(view: View, category: int, what: int | str, create: NewCategories) -> Decision:
+    """Name a cluster, or merge it into the category that has the name."""
+    if not isinstance(what, str) or view.named(what):
+        return merge(view, [category], what)
+    lineage = read_lineage(what)
+    if not view.named(lineage[-1]):
+        return name(view, category, what, create)
+    placing = place(view, lineage, create)
+    return replace(merge(view, [category], lineage[-1]), details=placing.details)
+
+
+def set_parent(
+    view: View, category: int | str, parent: int | str | None, create: NewCategories
+) -> Decision:
+    subject, placing = view.find(category), Placing()
+    if isinstance(parent, str) and not view.named(parent):
+        placing = place(view, read_lineage(parent), create)
+    elif parent is not None:
+        placing = as_it_is(view, view.find(parent))
+    where = f"under {placing.names[-1]}" if placing.ids else "at the top"
+    placing.add(subject.id, view.state.names.get(subject.id), subject.parent or UNSORTED)
+    if not placing.moved:
+        raise CuratorError(f"{subject.label} is {where} already.")
+    summary = f"Put {subject.label} {where}"
+    return Decision(Kind.PARENT, summary, category=subject.id, details=placing.details)
+
+
+def set_outside_id(view: View, category: int | str, text: str) -> Decision:
+    subject, text = view.find(category), clean_name(text)
+    if not subject.named:
+        raise CuratorError(f"Name {subject.label} before you give it an outside id.")
+    summary = f"Gave {subject.label} " + (f"the outside id “{text}”" if text else "no outside id")
+    return Decision(Kind.OUTSIDE_ID, summary, category=subject.id, details={"id": text})
 
 
 def merge(view: View, categories: Iterable[int | str], into: int | str | None) -> Decision:
@@ -59,18 +102,18 @@ def split(
 def move(
     view: View, images: Iterable[int], to: int | str | None, create: NewCategories
 ) -> Decision:
-    """`to` is a category, a name for a new one, or None for a new one without a name."""
-    ids, text = image_ids(view, images), None
-    to = clean_name(to) if isinstance(to, str) else to
+    """`to` is a category, a name or lineage for a new one, or None for one without a name."""
+    ids, text, placing = image_ids(view, images), None, Placing()
     if to is None:
         target, label = create(1)[0], "a new category"
     elif isinstance(to, str) and not view.named(to):
-        text = label = _usable(to)
-        target = create(1)[0]
+        placing = place(view, read_lineage(to), create)
+        target, label = placing.ids[-1], str(placing.names[-1])
+        text = None if target in view.categories else label
     else:
         target, label = view.find(to).id, view.find(to).label
-    summary = f"Moved {counted(len(ids), 'image')} to {label}"
-    return Decision(Kind.CONFIRM, summary, ids, np.full(len(ids), target), target, text)
+    summary, targets = f"Moved {counted(len(ids), 'image')} to {label}", np.full(len(ids), target)
+    return Decision(Kind.CONFIRM, summary, ids, targets, target, text, details=placing.details)
 
 
 def relabel(view: View, targets: Mapping[int, int]) -> Decision:
@@ -144,19 +187,6 @@ def redo(view: View) -> Decision:
     if view.redoable is None:
         raise CuratorError("There is nothing to redo.")
     return Decision(Kind.REDO, f"Redone: {view.redoable}")
-
-
-def _usable(text: str) -> str:
-    if not text:
-        raise CuratorError("A name cannot be empty.")
-    if re.fullmatch(r"new-\d+", text.casefold()):
-        raise CuratorError(f"Names like '{text}' are kept for unnamed clusters. Choose another.")
-    if text.casefold() in ("unsorted", "discarded"):
-        raise CuratorError(
-            f"'{text}' is kept for images that are set aside: reject or discard them to put them "
-            "there. For a category, choose another name."
-        )
-    return text
 
 
 def image_ids(view: View, images: Iterable[int]) -> np.ndarray:

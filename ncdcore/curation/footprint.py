@@ -15,7 +15,7 @@ IMAGE_BY_IMAGE = (Kind.CONFIRM, Kind.REJECT, Kind.SHIFT, Kind.DISCARD, Kind.REST
 class Footprint:
     images: np.ndarray  # whose category or standing is decided
     categories: set[int]  # that are referred to
-    redefined: set[int]  # named, merged or split, so that their ids stand for something else
+    redefined: set[int]  # named, moved, merged or split, so that they stand for something else
     regroups: bool  # whether any unnamed cluster may stand for something else
     checks: bool  # whether a spot check begins, stops or goes on
 
@@ -31,8 +31,10 @@ def footprint(decisions: Iterable[Decision]) -> Footprint:
             checks |= decision.details["kind"] == "check"
         else:
             subjects.update(np.unique(decision.targets).tolist())
-        categories |= subjects - {UNSORTED}
-        if kind in (Kind.MERGE, Kind.SPLIT) or decision.name is not None:
+        lineage = decision.details.get("lineage", {})
+        categories |= subjects.union(lineage.get("ids", ())) - {UNSORTED}
+        redefined.update(lineage.get("moved", ()))
+        if kind in (Kind.MERGE, Kind.SPLIT, Kind.OUTSIDE_ID) or decision.name is not None:
             redefined |= subjects
         if kind in (*IMAGE_BY_IMAGE, Kind.SPLIT, Kind.ADD):
             images.append(decision.images)

@@ -152,6 +152,10 @@ class Ledger:
         known = {row.label: i for i, row in catalogue.read_categories(self.db).items() if row.given}
         given = [known[i.label] if i.label else UNSORTED for i in collection.images]
         start = State.from_given(np.array(given), {i: label for label, i in known.items()})
+        for label, ranks in collection.parents.items():
+            ids = [known[name] for name in (*ranks, label)]
+            start.parents.update(zip(ids[1:], ids, strict=False))
+        start.outside_ids = {known[label]: text for label, text in collection.outside_ids.items()}
         start.removed[:] = start.discarded[:] = [image.batch > 0 for image in collection.images]
         return start
 

@@ -10,6 +10,7 @@ from enum import IntEnum
 
 import numpy as np
 
+from ncdcore.curation import tree
 from ncdcore.curation.decisions import UNSORTED, Decision, Kind
 from ncdcore.store.runs import Proposal
 
@@ -48,6 +49,8 @@ class State:
     names: dict[int, str]
     known: set[int]
     persistent: set[int]  # known, or the subject of a decision
+    parents: dict[int, int] = field(default_factory=dict)  # none for a category at the top
+    outside_ids: dict[int, str] = field(default_factory=dict)
     bag_owners: list[int] = field(default_factory=list)
     merged_into: dict[int, int] = field(default_factory=dict)
     rejections: set[tuple[int, int]] = field(default_factory=set)  # image, category
@@ -103,9 +106,13 @@ class State:
 
     def apply(self, decision: Decision, proposal_of: Callable[[Decision], Proposal]) -> None:
         images, targets, category = decision.images, decision.targets, decision.category or UNSORTED
+        self._make_persistent(*decision.details.get("lineage", {}).get("ids", ()))
+        self.name_and_place(decision)
         match decision.kind:
             case Kind.NAME:
                 self._make_persistent(category)
+            case Kind.OUTSIDE_ID:
+                self.outside_ids[category] = decision.details["id"]
             case Kind.MERGE:
                 self._merge(targets.tolist(), category)
             case Kind.SPLIT:
@@ -136,8 +143,16 @@ class State:
             case Kind.SAMPLE:
                 drawn_from = self.named_categories()
                 self.sample = Sample(images, drawn_from, len(self.answers), self.sample)
+
+    def name_and_place(self, decision: Decision) -> None:
+        """The part of a decision that gives names and parents."""
+        if lineage := decision.details.get("lineage"):
+            ids = lineage["ids"]
+            self.names |= {i: name for i, name in zip(ids, lineage["names"], strict=True) if name}
+            self.parents.pop(ids[0], None)
+            self.parents.update(zip(ids[1:], ids, strict=False))
         if decision.name is not None:
-            self.names[category] = decision.name
+            self.names[decision.category or UNSORTED] = decision.name
 
     def _new_bag(self, images: np.ndarray, owner: int) -> None:
         self.bag[images] = len(self.bag_owners)
@@ -158,6 +173,10 @@ class State:
         for source in sources:
             self._pin(source)
             self.category[self.category == source] = target
+            takes_name = source in self.names and target not in self.names
+            self.parents = tree.after_merge(self.parents, source, target, moves=takes_name)
+            if takes_name:
+                self.outside_ids[target] = self.outside_ids.get(source, "")
             if source in self.names:
                 self.names.setdefault(target, self.names.pop(source))
             if source in self.known:

@@ -1,17 +1,21 @@
 """What a project looks like at one moment: what is shown, and what is exported."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
+from ncdcore.curation import tree
 from ncdcore.curation.colours import category_colour
 from ncdcore.curation.decisions import DISCARDED, UNSORTED, Decision
 from ncdcore.curation.state import State
-from ncdcore.curation.tally import Standing, Tally
+from ncdcore.curation.tally import Standing, Tally, tally
 from ncdcore.errors import CuratorError
+from ncdcore.files.lineages import abridges, read_lineage
+from ncdcore.files.text import one_spelling
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,10 @@ class Category:
     size: int
     confirmed: int  # given labels included
     doubtful: int
+    parent: int | None = None
+    lineage: tuple[str, ...] = ()  # the labels from the top of the tree down to its own
+    total: int = 0  # its images, and those of the categories below it
+    outside_id: str = ""
 
 
 @dataclass(frozen=True)
@@ -103,6 +111,9 @@ class View:
         """Those with images or a name, by id; new ones first."""
         state = self.state
         size = {i: sum(self.counts[i, each] for each in Standing) for i in self.placeholders}
+        total: Counter[int] = Counter()
+        for i in filter(size.get, size):
+            total.update(dict.fromkeys(self.ancestry(i), size[i]))
         return {
             i: Category(
                 id=i,
@@ -113,6 +124,10 @@ class View:
                 size=size[i],
                 confirmed=self.counts[i, Standing.VERIFIED],
                 doubtful=self.counts[i, Standing.DOUBTFUL],
+                parent=state.parents.get(i),
+                lineage=tuple(map(self.label, self.ancestry(i))),
+                total=total[i],
+                outside_id=state.outside_ids.get(i, ""),
             )
             for i in sorted(self.placeholders, key=lambda i: (i in state.known, i))
             if size[i] or i in state.names
@@ -123,10 +138,53 @@ class View:
             return "Unsorted"
         return self.state.names.get(category) or self.placeholders[category]
 
+    def ancestry(self, category: int) -> list[int]:
+        """The ids from the top of the tree down to the category's own."""
+        return tree.ancestry(self.state.parents, category)
+
+    def ancestor(self, category: int, level: int | None) -> int:
+        """The category's ancestor at a level, where 1 is the top; itself, if it is no deeper."""
+        return self.ancestry(category)[:level][-1]
+
+    def below(self, category: int) -> set[int]:
+        """The ids of the category and of all that descend from it."""
+        return tree.below(self.state.parents, category)
+
+    def branch(self, category: int) -> np.ndarray:
+        """The image ids of a category and of those below it."""
+        return np.flatnonzero(np.isin(self.category, list(self.below(category))) & ~self.discarded)
+
+    @property
+    def depth(self) -> int:
+        """The number of levels in the tree."""
+        return max((len(category.lineage) for category in self.categories.values()), default=1)
+
+    def at_level(self, level: int | None) -> "View":
+        """With the categories below a level, where 1 is the top, merged into their ancestors."""
+        if level is not None and (not isinstance(level, int) or level < 1):
+            raise CuratorError(f"A level is a whole number from 1, for the top; not {level}.")
+        if level is None or level >= self.depth:
+            return self
+        state = self.state.copy()
+        state.merged_into = {i: self.ancestor(self.resolve(i), level) for i in self.placeholders}
+        stay = set(state.merged_into.values())
+        state.category = state.resolve_all(state.category)
+        state.names = {i: name for i, name in state.names.items() if i in stay}
+        state.parents = {i: parent for i, parent in state.parents.items() if i in stay}
+        state.known, state.persistent = state.known & stay, state.persistent & stay
+        state.bag_owners = [state.resolve(owner) for owner in state.bag_owners]
+        state.rejections = set()  # "Not this" was said of the finer categories.
+        return replace(self, state=state, counts=tally(state))
+
     def named(self, name: str) -> Category | None:
-        """The category with this label; failing that, with it in another case."""
+        """The category with this label, in any case if need be; or with this lineage, abridged."""
+        name = one_spelling(name)
         alike = [c for c in self.categories.values() if c.label.casefold() == name.casefold()]
-        return min(alike, key=lambda category: category.label != name, default=None)
+        if alike or len(lineage := read_lineage(name)) == 1:
+            return min(alike, key=lambda category: category.label != name, default=None)
+        found = self.named(lineage[-1])
+        fits = found and abridges(map(str.casefold, lineage), map(str.casefold, found.lineage))
+        return found if fits else None
 
     def find(self, category: int | str) -> Category:
         """By label, or by id. The id of a merged category leads to the one that it joined."""

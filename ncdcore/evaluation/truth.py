@@ -10,6 +10,7 @@ from ncdcore.curation.decisions import UNSORTED
 from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
 from ncdcore.evaluation import metrics
+from ncdcore.images.classes import with_classes
 from ncdcore.images.collection import SourceImage
 from ncdcore.images.decode import picture_size
 from ncdcore.images.labels import from_file
@@ -41,6 +42,7 @@ def _true_labels(table: Path, images: dict[int, SourceImage]) -> dict[int, str]:
     """A box takes the label of the same box in the table, or else that of its whole picture."""
     paths = list(dict.fromkeys(image.path for image in images.values()))
     matched = from_file(table, next(iter(images.values())).root, paths, {})
+    matched, _ = with_classes(matched, {})
     said = {paths[position]: each for position, each in matched.annotations.items()}
     labels = {}
     for i, image in images.items():

@@ -11,9 +11,13 @@ MAX_NAME_LENGTH = 200
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
+def one_spelling(text: str) -> str:
+    """The same for texts that look the same: composed accents, single spaces."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
 def clean_name(name: str) -> str:
-    """One spelling for names that look the same: composed accents, single spaces."""
-    name = " ".join(unicodedata.normalize("NFC", name).split())
+    name = one_spelling(name)
     if len(name) > MAX_NAME_LENGTH:
         raise CuratorError(
             f"A name has at most {MAX_NAME_LENGTH} characters; '{name[:30]}…' has {len(name)}."

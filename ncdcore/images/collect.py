@@ -9,6 +9,7 @@ from pathlib import Path
 from ncdcore.errors import CuratorError, UnclearLabelsError
 from ncdcore.files.text import counted
 from ncdcore.images import left_out
+from ncdcore.images.classes import CategoryList, with_classes
 from ncdcore.images.collection import Collection, SourceImage, fields_text
 from ncdcore.images.hashes import content_hashes
 from ncdcore.images.headers import Header, read_headers
@@ -25,6 +26,7 @@ def collect(
     columns: Columns | None = None,
     fields: Path | None = None,
     class_level: int | None = None,
+    categories: CategoryList | None = None,
 ) -> Collection:
     """`labels` is a file, or a folder apart from `folder`, the same, inside it, or around it."""
     columns = _checked(columns or {}, labels, class_level)
@@ -35,32 +37,40 @@ def collect(
             f"There are no images in {folder}. "
             + (remedy or "Choose a folder with JPEG, PNG or other image files.")
         )
-    matched, layout, examples = Matched(), Layout(), None
+    matched, layout, apart = Matched(), Layout(), None
     if labels and labels.is_dir():
         labels = labels.resolve()
         inside = pool if labels == root else scan(labels, leave_out=root)
-        apart = inside.paths and not labels.is_relative_to(root)
-        if apart and not holds_boxes(labels, inside, root, pool.paths):
-            theirs, layout = from_folder(labels, inside, labels, inside.paths, columns, class_level)
-            examples = _gathered(labels, inside, theirs, Matched())
+        elsewhere = inside.paths and not labels.is_relative_to(root)
+        if elsewhere and not holds_boxes(labels, inside, root, pool.paths):
+            apart = labels, inside
+            matched, layout = from_folder(
+                labels, inside, labels, inside.paths, columns, class_level
+            )
         else:
             matched, layout = from_folder(labels, inside, root, pool.paths, columns, class_level)
     elif labels:
         matched = from_file(labels, root, pool.paths, columns)
+    matched, classes = with_classes(matched, categories or {})
     further = _fields(fields, root, pool.paths, columns.get("path")) if fields else Matched()
-    collection = _gathered(root, pool, matched, further)
+    collection = _gathered(root, pool, Matched() if apart else matched, further)
     if not collection.images:
         first = collection.skipped[-1]
         raise CuratorError(
             f"None of the images in {root} can be read ({first.path}: {first.reason}). "
             "Check that the files open in an image viewer."
         )
-    if examples:
-        collection = _with_examples(collection, examples)
-    if labels and not collection.class_sizes and not any(i.box for i in collection.images):
+    if apart:
+        collection = _with_examples(collection, _gathered(*apart, matched, Matched()))
+    if predicted := sum(bool(image.predicted) for image in collection.images):
+        collection.notes.append(
+            f"{counted(predicted, 'label')} that no person had confirmed: taken as predictions, "
+            "not as given."
+        )
+    elif labels and not collection.class_sizes and not any(i.box for i in collection.images):
         collection.warnings.append(f"{labels.name} holds no labels.")
     collection.warnings.extend(_spellings(collection.class_sizes))
-    return replace(collection, levels=layout.levels, parents=layout.parents)
+    return replace(collection, levels=layout.levels, **vars(classes))
 
 
 def _checked(columns: Columns, labels: Path | None, level: int | None) -> Columns:
@@ -104,8 +114,9 @@ def _gathered(root: Path, listing: Listing, labels: Matched, fields: Matched) ->
                 continue
             if each.region and each.region.frame == size[::-1] != size:
                 turned.append(path)
-            text = fields_text(header._asdict(), each.fields)
-            images.append(SourceImage(root, path, each.label or None, box=box, fields_json=text))
+            given, predicted = ("", each.label) if each.predicted else (each.label, "")
+            text = fields_text(header._asdict(), each.fields, predicted)
+            images.append(SourceImage(root, path, given or None, box=box, fields_json=text))
         if len(images) == before:
             skipped.append(Skipped(path, "its boxes are empty, or outside the picture"))
     if outside:
@@ -125,12 +136,12 @@ def _gathered(root: Path, listing: Listing, labels: Matched, fields: Matched) ->
 
 def _combined(labels: list[Annotation], fields: list[Annotation]) -> Iterator[Annotation]:
     """Either table may have the boxes. What is said of the whole image holds for each box."""
-    nothing = Annotation("", {})
+    nothing = Annotation((), {})
     label, whole = (next((a for a in t if not a.region), nothing) for t in (labels, fields))
     boxes = [a for a in labels if a.region] or [a for a in fields if a.region]
     for each in boxes or [nothing]:
         values = label.fields | whole.fields | each.fields
-        yield Annotation(each.label or label.label, values, each.region)
+        yield (each if each.label else label)._replace(fields=values, region=each.region)
 
 
 def _box_notes(images: list[SourceImage], empty: int) -> Iterator[str]:
@@ -151,6 +162,8 @@ def _with_examples(pool: Collection, examples: Collection) -> Collection:
     for position, key in enumerate(keys[: len(images)]):
         copies[key].append(position)
     for example, key in zip(examples.images, keys[len(images) :], strict=True):
+        if key in copies and not example.label:
+            continue
         if key not in copies or images[copies[key][0]].label not in (None, example.label):
             further.append(example)  # With two labels it stays twice, and the run reports it.
             continue

@@ -50,6 +50,11 @@ class SourceImage:
         """By the camera's clock, in ISO 8601; empty if the file has none."""
         return str(json.loads(self.fields_json).get("file", {}).get("time", ""))
 
+    @property
+    def predicted(self) -> str:
+        """A label that it came with, but that no person had confirmed; empty for none."""
+        return str(json.loads(self.fields_json).get("predicted", ""))
+
     def with_fields(self, further: Mapping[str, str]) -> Self:
         own = json.loads(self.fields_json).get("file", {})
         return replace(self, fields_json=fields_text(own, {**self.table_fields, **further}))
@@ -62,6 +67,7 @@ class Collection:
     warnings: list[str]
     notes: list[str] = field(default_factory=list)  # how the labels and folders were read
     parents: dict[str, list[str]] = field(default_factory=dict)  # a class's ranks, from the top
+    outside_ids: dict[str, str] = field(default_factory=dict)  # a class's id in some register
     # For choosing another reading, and so only in a preview:
     columns: list[str] = field(default_factory=list)  # the label table's
     levels: list[list[str]] = field(default_factory=list)  # the folders' names at each depth
@@ -70,10 +76,19 @@ class Collection:
     def class_sizes(self) -> Counter[str]:
         return Counter(image.label for image in self.images if image.label)
 
+    @property
+    def names(self) -> list[str]:
+        """The classes; then the ranks and listed categories that no image is labelled with."""
+        ranks = (name for label, above in self.parents.items() for name in (*above, label))
+        return list(dict.fromkeys([*sorted(self.class_sizes), *ranks]))
 
-def fields_text(of_file: Mapping[str, object], of_table: Mapping[str, str]) -> str:
+
+def fields_text(
+    of_file: Mapping[str, object], of_table: Mapping[str, str], predicted: str = ""
+) -> str:
     own = {name: str(value) for name, value in of_file.items()}
-    return json.dumps({"file": own, "table": of_table}, separators=(",", ":"))
+    guess = {"predicted": predicted} if predicted else {}
+    return json.dumps({"file": own, "table": of_table, **guess}, separators=(",", ":"))
 
 
 def field_names(images: Sequence[SourceImage]) -> list[str]:

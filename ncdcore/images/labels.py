@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ncdcore.errors import CuratorError, UnclearLabelsError
+from ncdcore.files.lineages import read_lineage
 from ncdcore.images.layout import Layout, read_layout
 from ncdcore.images.matching import Annotation, Columns, Matched, match_file, match_table
 from ncdcore.images.path_index import PathIndex
@@ -90,7 +91,9 @@ def _class_folders(layout: Layout, folder: Path, root: Path, paths: list[str]) -
         if steps[: len(above)] == above:
             steps = steps[len(above) :]
             fields = {"split": layout.splits[steps]} if steps in layout.splits else {}
-            matched.annotations[position] = [Annotation(layout.labels.get(steps, ""), fields)]
+            label = layout.labels.get(steps)
+            lineage = (*layout.parents.get(label, ()), *read_lineage(label)) if label else ()
+            matched.annotations[position] = [Annotation(lineage, fields)]
     return matched
 
 

@@ -7,20 +7,28 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ncdcore.errors import CuratorError, UnclearLabelsError
-from ncdcore.files.text import clean_name, counted
+from ncdcore.files.lineages import Lineage
+from ncdcore.files.text import counted
 from ncdcore.images.path_index import PathIndex, is_absolute
 from ncdcore.images.tables import columns as finding
 from ncdcore.images.tables.columns import PathColumn, cell, tick
 from ncdcore.images.tables.formats import read_tables
+from ncdcore.images.tables.lineage import LabelContext
 from ncdcore.images.tables.table import SHARES, Region, Table, TableRow
 
 Columns = Mapping[str, str | None]  # "path" and "label"; a label of None means that there is none
 
 
 class Annotation(NamedTuple):
-    label: str
+    lineage: Lineage  # ends with the label; empty for none
     fields: dict[str, str]
     region: Region | None = None
+    predicted: bool = False  # no person stands behind the label
+    outside_id: str = ""
+
+    @property
+    def label(self) -> str:
+        return self.lineage[-1] if self.lineage else ""
 
 
 @dataclass(frozen=True)
@@ -65,7 +73,9 @@ def match_table(table: Table, root: Path, index: PathIndex, columns: Columns) ->
     paths = finding.path_column(table, index, columns.get("path"))
     labels = _label_columns(table, paths, index, columns, matched)
     box_columns, region_of = _boxes(table, paths)
-    kept = [i for i in range(len(header)) if i not in (paths.file, *labels, *box_columns)]
+    context = LabelContext.of(header, labels)
+    used = (paths.file, *labels, context.lineage, *box_columns)
+    kept = [i for i in range(len(header)) if i not in used]
     unmatched, several = [], 0
     for row, position in _located(table, paths, root, index, matched):
         if position is None:
@@ -73,10 +83,13 @@ def match_table(table: Table, root: Path, index: PathIndex, columns: Columns) ->
         elif row.number in table.empty:
             matched.empty.add(position)
         else:
-            label = _label(table, row, labels)
-            several += label is None
+            lineage = _lineage(table, row, labels, context)
+            several += lineage is None
             fields = {header[i]: cell(row, i).strip() for i in kept}
-            annotation = Annotation(label or "", fields, row.region or region_of(row))
+            region, predicted = row.region or region_of(row), context.is_predicted(row)
+            annotation = Annotation(
+                lineage or (), fields, region, predicted, context.outside_id(row)
+            )
             _add(matched.annotations.setdefault(position, []), annotation, table.place(row))
     if unmatched and not matched.annotations and not matched.empty:
         raise CuratorError(
@@ -159,7 +172,9 @@ def _located(
         yield row, files[0] if files else None
 
 
-def _label(table: Table, row: TableRow, columns: list[int]) -> str | None:
+def _lineage(
+    table: Table, row: TableRow, columns: list[int], context: LabelContext
+) -> Lineage | None:
     """None where several classes are ticked."""
     assert table.header is not None
     texts = [cell(row, column).strip() for column in columns]
@@ -168,7 +183,7 @@ def _label(table: Table, row: TableRow, columns: list[int]) -> str | None:
             raise CuratorError(f"{table.place(row)}: a class's cell is 0 or 1, not '{wrong[0]}'.")
         texts = [table.header[i] for i, text in zip(columns, texts, strict=True) if tick(text)]
     try:
-        return None if len(texts) > 1 else clean_name("".join(texts))
+        return None if len(texts) > 1 else context.lineage_of(row, "".join(texts))
     except CuratorError as error:
         raise CuratorError(f"{table.place(row)}: {error}") from error
 
@@ -178,15 +193,20 @@ def _add(earlier: list[Annotation], annotation: Annotation, place: str) -> None:
     same = next((i for i, each in enumerate(earlier) if each.region == annotation.region), None)
     if same is None:
         earlier.append(annotation)
-    elif not earlier[same].label:
-        earlier[same] = earlier[same]._replace(label=annotation.label)
-    elif annotation.label not in ("", earlier[same].label):
+    elif annotation.label and _weight(annotation) > _weight(earlier[same]):
+        earlier[same] = annotation._replace(fields=earlier[same].fields)
+    elif annotation.label != earlier[same].label and _weight(annotation) == _weight(earlier[same]):
         if annotation.region is None:
             raise CuratorError(
                 f"{place}: its image is labelled both '{earlier[same].label}' and "
                 f"'{annotation.label}'. Keep one of the rows."
             )
         earlier.append(annotation)  # Detectors give a box twice, as two kinds of thing.
+
+
+def _weight(annotation: Annotation) -> int:
+    """A person's label outweighs a prediction, and that outweighs none."""
+    return bool(annotation.label) * (2 - annotation.predicted)
 
 
 def _boxes(

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from ncdcore.curation import tree
 from ncdcore.curation.decisions import UNSORTED
-from ncdcore.curation.edits import NewCategories
+from ncdcore.curation.placing import NewCategories
 from ncdcore.curation.state import Source, State
 from ncdcore.methods.interface import NONE, Problem
 from ncdcore.store.runs import Proposal
@@ -53,20 +54,30 @@ def state_problem(
     in_order = persistent + sorted(present - state.persistent)
     number[in_order] = range(len(in_order))
     bag_labels = np.where(verified, NONE, number[state.bag_categories()[rows]])
+    bags = state.bag[rows]
     rejections = [
         (np.searchsorted(rows, image), number[rejected])
         for image, rejected in sorted(state.rejections)
         if not state.discarded[image] and number[rejected] != NONE
     ]
+    ruled_out = [np.array(rejections, int).reshape(-1, 2)]
+    # "A copepod, but which?" is no example of a class that rivals the kinds of copepod. It is a
+    # soft label, with every class outside that branch ruled out.
+    for inner in sorted(present & tree.above(state.parents, present)):
+        resting = np.flatnonzero(verified & (category == inner))
+        verified[resting], bag_labels[resting] = False, number[inner]
+        bags[resting] = len(state.bag_owners) + inner
+        outside = number[sorted(set(persistent) - tree.below(state.parents, inner))]
+        ruled_out.append(np.stack(np.meshgrid(resting, outside), -1).reshape(-1, 2))
     problem = Problem(
         features=features[rows] if state.discarded.any() else features,
         labels=np.where(verified, number[category], NONE),
-        given=state.source[rows] == Source.GIVEN,
+        given=verified & (state.source[rows] == Source.GIVEN),
         known=len(known),
         persistent=len(persistent),
         bag_labels=bag_labels,
-        bags=np.where(bag_labels == NONE, NONE, state.bag[rows]),
-        rejections=np.array(rejections, int).reshape(-1, 2),
+        bags=np.where(bag_labels == NONE, NONE, bags),
+        rejections=np.concatenate(ruled_out),
         previous=number[category] if warm else None,
         new_classes=settings.new_classes,
         only_new=settings.only_new,

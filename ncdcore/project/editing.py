@@ -24,8 +24,25 @@ class Editing:
     _ledger: Ledger
 
     def name(self, category: int | str, name: str, **options: Unpack[EditOptions]) -> Outcome:
-        """Name or rename a category. Retraining then keeps it; its images are not confirmed."""
-        return self._ledger.edit(lambda view: edits.name(view, category, name), **options)
+        """Name or rename a category. Retraining then keeps it; its images are not confirmed.
+
+        A lineage, such as "Copepoda > Calanoida", also gives it a parent.
+        """
+        create = self._ledger.add_categories
+        return self._ledger.edit(lambda view: edits.name(view, category, name, create), **options)
+
+    def set_parent(
+        self, category: int | str, parent: int | str | None, **options: Unpack[EditOptions]
+    ) -> Outcome:
+        """`parent` is a category, a new name or lineage, or None for the top. Children follow."""
+        create = self._ledger.add_categories
+        return self._ledger.edit(lambda v: edits.set_parent(v, category, parent, create), **options)
+
+    def set_outside_id(
+        self, category: int | str, outside_id: str, **options: Unpack[EditOptions]
+    ) -> Outcome:
+        """Record what a register, such as WoRMS, calls the category. Empty for nothing."""
+        return self._ledger.edit(lambda v: edits.set_outside_id(v, category, outside_id), **options)
 
     def merge(
         self,

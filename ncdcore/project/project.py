@@ -238,7 +238,7 @@ class Project(Editing, Exporting, Curators):
     def images(
         self, category: int | str | None = None, where: Mapping[str, object] | None = None
     ) -> list[Row]:
-        """A category's images, typical first; or all that are not discarded.
+        """Those of a category and below it, typical first; or all that are not discarded.
 
         `where` keeps those whose fields have these values, compared as text, or one of a list.
         """
@@ -246,7 +246,7 @@ class Project(Editing, Exporting, Curators):
         if category is None:
             ids = Selection().images(view)
         else:
-            members = view.state.members(view.find(category).id)
+            members = view.branch(view.find(category).id)
             ids = ordering.typical_first(members, self._ledger.embedding(view))
         images = self._ledger.collection().images
         for name, value in (where or {}).items():

@@ -10,11 +10,11 @@ import numpy as np
 
 from ncdcore.curation import edits
 from ncdcore.curation.decisions import DISCARDED, Decision, Kind
-from ncdcore.curation.edits import NewCategories
+from ncdcore.curation.placing import NewCategories, knowing
 from ncdcore.curation.state import Source
 from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
-from ncdcore.files.text import clean_name, counted
+from ncdcore.files.text import counted
 from ncdcore.review import growing, spot_check
 from ncdcore.review.questions import Answer, Ask, Question, Response
 
@@ -79,13 +79,7 @@ def _effects(
     category, shown = question.category, question.shown
     match question.kind, answer.response:
         case Ask.IDENTIFY, Response.NAME if answer.name is not None:
-            name = answer.name
-            if isinstance(name, str) and not view.named(clean_name(name)):
-                yield edits.name(view, category, name)
-            else:
-                yield edits.merge(
-                    view, [category], clean_name(name) if isinstance(name, str) else name
-                )
+            yield edits.identify(view, category, answer.name, create)
         case Ask.SAME, Response.YES:
             yield edits.merge(view, [category, question.other], None)
         case Ask.SPLIT, Response.YES:
@@ -125,18 +119,15 @@ def _judge_each(
         if images:
             yield edits.judge(view, kind, images, [seen[image] for image in images])
     moves: dict[int | str, list[int]] = defaultdict(list)
-    spellings: dict[str, str] = {}  # A new name may be typed twice, in two cases.
     for image, target in wrong.items():
-        if isinstance(target, str):
-            target = spellings.setdefault(clean_name(target).casefold(), target)
         if target is not None:
             moves[target].append(image)
     for target, images in moves.items():
-        yield (
-            edits.discard(view, images)
-            if target == DISCARDED
-            else edits.move(view, images, target, create)
-        )
+        if target == DISCARDED:
+            yield edits.discard(view, images)
+        else:
+            yield (moved := edits.move(view, images, target, create))
+            view = knowing(view, moved)  # A new name or parent may have been typed twice.
 
 
 def _shift(view: View, images: list[int], moved: Decision) -> Iterator[Decision]:

@@ -28,9 +28,8 @@ def write_collection(db: Database, collection: Collection) -> None:
     write_look(db, collection.images[0].look)
     write_choice(db, "notes", collection.notes)
     write_choice(db, "parents", collection.parents)
-    db.execute_many(
-        "INSERT INTO categories VALUES (?, ?, 1)", enumerate(sorted(collection.class_sizes), 1)
-    )
+    write_choice(db, "outside_ids", collection.outside_ids)
+    db.execute_many("INSERT INTO categories VALUES (?, ?, 1)", enumerate(collection.names, 1))
 
 
 def append_collection(db: Database, collection: Collection) -> None:
@@ -96,6 +95,7 @@ def read_collection(db: Database) -> Collection:
         [text for (text,) in db.execute("SELECT text FROM warnings ORDER BY rowid")],
         read_choice(db, "notes", []),
         read_choice(db, "parents", {}),
+        read_choice(db, "outside_ids", {}),
     )
 
 

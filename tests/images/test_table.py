@@ -124,7 +124,7 @@ def test_a_folder_column_is_joined_with_the_file_column(tmp_path):
 def test_numbers_that_match_by_chance_are_not_the_paths(tmp_path):
     content = "id,grade,scan\n1,2,2.png\n2,2,1.png\n"
     found = match(tmp_path, content, paths=["1.png", "2.png"])
-    assert found.annotations[0][0][:2] == ("2", {"id": "2"})
+    assert found.annotations[0][0][:2] == (("2",), {"id": "2"})
     assert "'grade' was taken" in found.warnings[0]
 
 

@@ -14,11 +14,13 @@ from ncdcore.images.tables.table import HEADER_WITHIN, Table, TableRow
 
 # Patterns of a header, in lower case and without spaces or signs. An earlier one wins.
 PATH_HEADERS = ("path", "(relative|rel)?(image|img|photo)?(file)?(name|path|id|url)?|imagepath")
+LINEAGE_HEADERS = "lineage|(objectannotation)?hierarchy|taxonomy|higherclassification"
 LABEL_HEADERS = (
     "label",
     "class|category|classname",
     "objectannotationcategory|labels|labelname|categoryname|choice|species|scientificname",
     "taxon|commonname|diagnosis|dx|target|annotation|classification|groundtruth|(class|label)id",
+    LINEAGE_HEADERS,
 )
 FOLDER_HEADERS = "relativepath|(sub)?(folder|dir|directory)(name|path)?|root"
 SAMPLED = 1000  # Rows that show what a column holds.

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ncdcore.errors import CuratorError
+from ncdcore.files.lineages import lineage_text
 from ncdcore.images.tables.records import Record, plain_json, read_json, table_of
 from ncdcore.images.tables.table import SHARES, Region, Table
 
@@ -92,9 +93,10 @@ def _megadetector(file: Path, content: dict[str, Any]) -> Table:
 def _fiftyone(content: dict[str, Any]) -> Iterator[Record]:
     classes = content["classes"]
     for number, (stem, target) in enumerate(content["labels"].items(), 1):
+        values = (target.get("attributes") or {}) if isinstance(target, dict) else {}
         target = target["label"] if isinstance(target, dict) else target
         label = classes[target] if classes and isinstance(target, int) else target
-        yield Record(number, {"path": stem, "label": label})
+        yield Record(number, {"path": stem, "label": label, **_other(values)})
 
 
 def _label_studio(tasks: list[Any]) -> Iterator[Record]:
@@ -109,5 +111,7 @@ def _label_studio(tasks: list[Any]) -> Iterator[Record]:
             yield Record(number, {**task["data"], "label": value["rectanglelabels"]}, box)
         if not boxes:
             chosen = [value["choices"] for value in results if "choices" in value]
-            chosen += [value["taxonomy"][0][-1:] for value in results if value.get("taxonomy")]
+            chosen += [
+                lineage_text(each["taxonomy"][0]) for each in results if each.get("taxonomy")
+            ]
             yield Record(number, {**task["data"], "label": chosen[0] if chosen else ""})

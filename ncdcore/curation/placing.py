@@ -1,0 +1,87 @@
+"""Work out what a typed name or lineage does to the category tree."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from ncdcore.curation.decisions import UNSORTED, Decision
+from ncdcore.curation.view import Category, View
+from ncdcore.errors import CuratorError
+from ncdcore.files.lineages import abridges, lineage_text
+
+NewCategories = Callable[[int], list[int]]  # how many -> their ids
+
+
+@dataclass
+class Placing:
+    """A lineage from the top down, as a decision carries it for `State.apply`."""
+
+    ids: list[int] = field(default_factory=list)
+    names: list[str | None] = field(default_factory=list)  # None for an unnamed cluster
+    moved: list[int] = field(default_factory=list)  # those that are new, or get another parent
+
+    @property
+    def details(self) -> dict[str, object]:
+        """Nothing, if the tree stays as it is."""
+        return {"lineage": vars(self)} if self.moved else {}
+
+    def add(self, category: int, name: str | None, parent_so_far: int | None) -> None:
+        """Put a category below the last."""
+        if category in self.ids:
+            raise CuratorError("A category cannot be below itself.")
+        if parent_so_far != (self.ids[-1] if self.ids else UNSORTED):
+            self.moved.append(category)
+        self.ids.append(category)
+        self.names.append(name)
+
+
+def as_it_is(view: View, category: Category) -> Placing:
+    if not category.named:
+        raise CuratorError(f"{category.label} has no name, so it cannot be a parent. Name it.")
+    ids = view.ancestry(category.id)
+    return Placing(ids, [view.state.names.get(each) for each in ids])
+
+
+def place(view: View, names: Sequence[str], create: NewCategories) -> Placing:
+    """Find or make each name below the one before it.
+
+    Ranks may be left out or put in between, but a category is never taken from another branch.
+    """
+    placing = Placing()
+    for name in names:
+        above = [each for each in placing.names if each]
+        if not (found := view.named(name)):
+            if name.casefold() in map(str.casefold, above):
+                raise CuratorError("A category cannot be below itself.")
+            placing.add(create(1)[0], usable(name), None)
+        elif abridges(above, found.lineage[:-1]) and not placing.moved:
+            placing = as_it_is(view, found)
+        elif found.id in placing.ids or abridges(found.lineage[:-1], above):
+            placing.add(found.id, usable(found.label), found.parent or UNSORTED)
+        else:
+            raise CuratorError(
+                f"There is already {lineage_text(found.lineage)}, and a name is used once. Move "
+                f"it in the tree, or choose another name, such as '{name} ({above[-1]})'."
+            )
+    return placing
+
+
+def knowing(view: View, decision: Decision) -> View:
+    """The view with the names that a decision gives, for the next decision of the same step."""
+    state = view.state
+    state = replace(state, names=dict(state.names), parents=dict(state.parents))
+    state.name_and_place(decision)
+    return replace(view, state=state, placeholders={**state.names, **view.placeholders})
+
+
+def usable(name: str) -> str:
+    if not name:
+        raise CuratorError("A name cannot be empty.")
+    if re.fullmatch(r"new-\d+", name.casefold()):
+        raise CuratorError(f"Names like '{name}' are kept for unnamed clusters. Choose another.")
+    if name.casefold() in ("unsorted", "discarded"):
+        raise CuratorError(
+            f"'{name}' is kept for images that are set aside: reject or discard them to put them "
+            "there. For a category, choose another name."
+        )
+    return name
