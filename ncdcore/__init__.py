@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from ncdcore.methods.registry import METHODS, Method
     from ncdcore.pipeline.batch import Batch
     from ncdcore.pipeline.export_plan import ExportPlan
+    from ncdcore.pipeline.repair import Finding
     from ncdcore.project.library import create_project, recent_projects, remember_project
     from ncdcore.project.project import Project
     from ncdcore.project.settings import check_settings
@@ -52,6 +53,7 @@ __all__ = [
     "Copies",
     "CuratorError",
     "ExportPlan",
+    "Finding",
     "Format",
     "Job",
     "Look",
@@ -97,6 +99,7 @@ _MODULES = {
     "methods.registry": ("METHODS", "Method"),
     "pipeline.batch": ("Batch",),
     "pipeline.export_plan": ("ExportPlan",),
+    "pipeline.repair": ("Finding",),
     "project.library": ("create_project", "recent_projects", "remember_project"),
     "project.project": ("Project",),
     "project.settings": ("check_settings",),

@@ -12,6 +12,10 @@ class UnreadableImageError(CuratorError):
     """One file cannot be decoded. The message is the reason shown in the list of skipped files."""
 
 
+class DamagedFileError(CuratorError):
+    """A file of the project that holds no decision is missing or damaged."""
+
+
 class UnclearLabelsError(CuratorError):
     """The curator must choose among the `columns` of a table, or the `levels` of a folder."""
 

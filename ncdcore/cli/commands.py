@@ -58,12 +58,17 @@ Set = Annotated[
 
 
 @app.command()
-def demo(host: Host = "127.0.0.1", port: Port = None, no_browser: NoBrowser = False) -> None:
+def demo(
+    host: Host = "127.0.0.1",
+    port: Port = None,
+    no_browser: NoBrowser = False,
+    device: Device = "auto",
+) -> None:
     """Open the app on a sample of 1,200 images."""
     from ncdcore.cli.demo import start_demo
     from ncdcore.cli.launcher import launch
 
-    launch(start_demo(), host, port, not no_browser)
+    launch(start_demo(device or "auto"), host, port, not no_browser)
 
 
 @app.command()
@@ -271,6 +276,31 @@ def relink(
     with Project(folder) as project, progress_bar() as report:
         found = project.relink(images, report=report)
     stdout.print(found)
+
+
+@app.command()
+def backup(
+    folder: ProjectFolder,
+    out: Annotated[Path, Argument(metavar="OUT", help="A new folder, which opens as a project.")],
+) -> None:
+    """Copy a project, also while it is in use. Images outside its folder are not copied."""
+    from ncdcore.project.project import Project
+
+    with Project(folder) as project, progress_bar() as report:
+        project.backup(out, report=report)
+    stdout.print(f"Backed up to {out}")
+
+
+@app.command()
+def check(folder: ProjectFolder) -> None:
+    """Look for damaged files, and repair those that can be made again."""
+    from ncdcore.project.project import Project
+
+    with Project(folder) as project, progress_bar() as report:
+        findings = project.check(report=report)
+    stdout.print(*findings or ["Nothing is damaged."], sep="\n")
+    if left := sum(not finding.repaired for finding in findings):
+        raise CuratorError(f"{counted(left, 'fault')} could not be repaired.")
 
 
 @app.command()

@@ -1,34 +1,50 @@
-"""Replay the log."""
+"""Replay the log, from the latest snapshot that still holds."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
+from ncdcore.curation import saved_state
 from ncdcore.curation.decisions import Decision, Kind
+from ncdcore.curation.entries import Entries, Log
 from ncdcore.curation.state import State
 from ncdcore.curation.tally import Tally, tally
 from ncdcore.curation.undo_stack import UndoStack
+from ncdcore.store import log, snapshots
+from ncdcore.store.database import Database
 from ncdcore.store.runs import Proposal
 
 # Any other decision changes the category and standing of its own images alone.
 SWEEPING = (Kind.MERGE, Kind.RUN, Kind.REFIT)
+SWEEPING_COST = 10  # Replaying one takes about as long as so many others.
+SNAPSHOT_AT = 100  # The cost of a replay that is still a few milliseconds.
+
+
+def replay_cost(entries: Iterable[Decision]) -> int:
+    return sum(SWEEPING_COST if entry.kind in SWEEPING else 1 for entry in entries)
 
 
 class History:
     """`state` changes in place unless it is frozen, so that an edit need not touch every image."""
 
-    def __init__(self, start: State, proposal_of: Callable[[Decision], Proposal]) -> None:
-        self._start = start
-        self._proposal_of = proposal_of
-        self.entries: list[Decision] = []
-        self.effects: list[list[Decision]] = []  # what each entry put in force, or took out of it
+    def __init__(
+        self, db: Database, start: State, proposal_of: Callable[[Decision], Proposal]
+    ) -> None:
+        self._db, self._log, self._proposal_of = db, Log(db), proposal_of
+        self._start = replace(start, answers=Entries(self._log))
+        # A snapshot is taken only when there is nothing to redo.
+        latest = next(snapshots.read_snapshots(db), snapshots.Snapshot(0, [], []))
+        self.entries = Entries(self._log, range(1, latest.position + 1))
+        self.in_force = Entries(self._log, latest.in_force)
         self.stack = UndoStack()
-        self.state, self._frozen = start, True
+        self.stack.in_force = self.in_force
+        self._effects: dict[int, list[Decision]] = {}
+        self._leading = set(latest.leading)  # the positions of the entries that begin a step
         self._counts: Tally | None = None
-
-    @property
-    def in_force(self) -> list[Decision]:
-        return self.stack.in_force
+        self._take(self._log.after(latest.position))
+        self._restart()
 
     @property
     def counts(self) -> Tally:
@@ -37,38 +53,82 @@ class History:
         return self._counts
 
     @property
-    def steps(self) -> list[Decision]:
+    def steps(self) -> Entries:
         """The first entry of each step in force."""
         # The first entry is the first run, and without it there is nothing to show.
-        return [entry for entry in self.in_force[1:] if not entry.joined]
+        return Entries(self._log, filter(self._leading.__contains__, self.in_force.items[1:]))
 
     @property
     def redoable(self) -> Decision | None:
         return self.stack.undone[-1][0] if self.stack.undone else None
 
+    def has_entry(self, entry_id: str) -> bool:
+        return log.has_entry(self._db, entry_id)
+
+    def effects(self, entry: Decision) -> list[Decision]:
+        """What an entry put in force, or took out of it."""
+        if entry.kind not in (Kind.UNDO, Kind.REDO):
+            return [entry]
+        if entry.position not in self._effects:  # It is older than the snapshot.
+            stack = UndoStack()
+            self._effects = {each.position: stack.take(each) for each in self.entries}
+        return self._effects[entry.position]
+
+    def snapshot(self) -> snapshots.Snapshot:
+        in_force = cast(list[int], self.in_force.items)
+        leading = [*filter(self._leading.__contains__, in_force)]
+        return snapshots.Snapshot(len(self.entries), in_force, leading)
+
     def freeze(self) -> None:
         """Keep the present state as it is: further entries change a copy."""
         self._frozen = True
 
-    def extend(self, entries: list[Decision]) -> None:
-        """Take in further entries. If that fails, this history is of no more use."""
+    def update(self) -> bool:
+        """Take in further entries, if there are any. If that fails, it is of no more use."""
+        if not (entries := self._log.after(len(self.entries))):
+            return False
         replayed = len(self.in_force)
-        self.effects += [self.stack.take(entry) for entry in entries]
-        self.entries += entries
-        if any(entry.kind is Kind.UNDO for entry in entries):
-            self.state, self._frozen, self._counts, replayed = self._start, True, None, 0
-        self._replay(self.in_force[replayed:])
+        self._take(entries)
+        # Far behind, the refits that came next may have been deleted.
+        if any(entry.kind is Kind.UNDO for entry in entries) or replay_cost(entries) > SNAPSHOT_AT:
+            self._restart()
+        else:
+            self._replay(self.in_force[replayed:])
+        return True
 
-    def state_after(self, entries: list[Decision]) -> State:
-        """The state that another log would lead to, from the same start."""
-        other = History(self._start, self._proposal_of)
-        other.extend(entries)
-        return other.state
+    def state_after(self, entries: Iterable[Decision]) -> State:
+        """The state that these entries of the log lead to, with any further undo or redo."""
+        in_force = Entries(self._log, (each.position for each in UndoStack(entries).in_force))
+        return self._state_of(in_force)
 
     def state_when_adopted(self, run: int) -> State:
         """The state just after the run first became current."""
-        position = next(i for i, entry in enumerate(self.entries) if entry.run == run)
-        return self.state_after(self.entries[: position + 1])
+        position = next(entry.position for entry in self.entries if entry.run == run)
+        return self.state_after(self.entries[:position])
+
+    def _take(self, entries: Sequence[Decision]) -> None:
+        self._effects |= {entry.position: self.stack.take(entry) for entry in entries}
+        self._leading |= {entry.position for entry in entries if not entry.joined}
+        self.entries += entries
+
+    def _restart(self) -> None:
+        self.state, self._frozen, self._counts = self._state_of(self.in_force), False, None
+
+    def _state_of(self, in_force: Entries) -> State:
+        state, replayed = self._nearest(in_force)
+        for decision in in_force[replayed:]:
+            state.apply(decision, self._proposal_of)
+        return state
+
+    def _nearest(self, in_force: Entries) -> tuple[State, int]:
+        """A new state, and how many of the first entries it results from."""
+        for snapshot in snapshots.read_snapshots(self._db):
+            holds = snapshot.in_force == in_force.items[: len(snapshot.in_force)]
+            if holds and (saved := snapshots.read_state(self._db, snapshot)):
+                state = saved_state.from_bytes(saved, self._log)
+                if state.extend(self._start):
+                    return state, len(snapshot.in_force)
+        return self._start.copy(), 0
 
     def _replay(self, decisions: Iterable[Decision]) -> None:
         if self._frozen:

@@ -1,24 +1,26 @@
 """Keep one process's picture of a project in step with the database, and write to it."""
 
+import logging
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 import numpy as np
 
+from ncdcore.curation import compaction
 from ncdcore.curation.decisions import UNSORTED, Decision
 from ncdcore.curation.history import History
 from ncdcore.curation.seen import Outcome, Seen, as_seen
 from ncdcore.curation.state import State
 from ncdcore.curation.tally import Tally, tally
 from ncdcore.curation.view import View
-from ncdcore.errors import CuratorError
+from ncdcore.errors import CuratorError, DamagedFileError
 from ncdcore.images.collection import Collection
 from ncdcore.store import catalogue, log
 from ncdcore.store.arrays import padded
 from ncdcore.store.database import Database
-from ncdcore.store.runs import Proposal, Run, read_refit, read_runs
+from ncdcore.store.runs import NO_PROPOSAL, Proposal, Run, keep_refits, read_refit, read_runs
 
 Decide = Callable[[View], Decision | list[Decision]]  # A list is one step.
 
@@ -27,6 +29,7 @@ class Ledger:
     def __init__(self, db: Database, curator: str = "") -> None:
         self.db = db
         self.curator = curator  # empty for the project's owner
+        self.lacks_a_run = False  # whether the state was replayed without a run's proposal
         self._runs: list[Run] = []
         self._history: History | None = None
         self._stamp: object = None
@@ -71,9 +74,9 @@ class Ledger:
             # Held aside, so that one which fails midway is dropped.
             history, self._history = self._history, None
             if history is None:
-                history, self._view = History(self._start(collection), self._proposal), None
-            if entries := log.read_entries(self.db, after=len(history.entries)):
-                history.extend([Decision.of(entry) for entry in entries])
+                self.lacks_a_run, self._view = False, None
+                history = History(self.db, self._start(collection), self._proposal)
+            elif history.update():
                 self._view = None
             self._history = history
             return history
@@ -106,6 +109,39 @@ class Ledger:
         With `seen`, what has changed since is left alone. A decision whose id is in the log
         already is not made again; its summary is then empty.
         """
+        with self.db.locked():
+            outcome = self._append(decide, decision_id, seen)
+            with suppress(CuratorError):  # The decision is safe, and the next one tries again.
+                self._compact()
+        return outcome
+
+    def edit(
+        self, decide: Decide, decision_id: str | None = None, seen: View | Seen | None = None
+    ) -> Outcome:
+        """As `record`, for a curator's decision, which needs a run to be about."""
+        with self.glance() as view:
+            self.run_of(view)
+        return self.record(decide, decision_id, seen)
+
+    def add_categories(self, number: int) -> list[int]:
+        return catalogue.add_categories(self.db, number)
+
+    def start_again(self) -> None:
+        """Have every process read the project afresh, since its files have changed."""
+        with self.db.transaction():
+            catalogue.add_revision(self.db)
+
+    def _compact(self) -> None:
+        # A snapshot would make the loss of a run lasting, though its files may come back.
+        if not compaction.is_due(self.db, self.history()) or self.lacks_a_run:
+            return
+        with self.db.transaction():
+            if compaction.is_due(self.db, history := self.history()):
+                compaction.take_snapshot(self.db, history)
+        with self.db.transaction():  # A refit's files are written in the one that names them.
+            keep_refits(self.db.folder, compaction.needed_refits(self.db))
+
+    def _append(self, decide: Decide, decision_id: str | None, seen: View | Seen | None) -> Outcome:
         with self.db.transaction():
             if decision_id and log.has_entry(self.db, decision_id):
                 return Outcome("")
@@ -120,17 +156,6 @@ class Ledger:
                 log.append_entry(self.db, uuid.uuid4().hex, joined, self.curator)
             return outcome
 
-    def edit(
-        self, decide: Decide, decision_id: str | None = None, seen: View | Seen | None = None
-    ) -> Outcome:
-        """As `record`, for a curator's decision, which needs a run to be about."""
-        with self.glance() as view:
-            self.run_of(view)
-        return self.record(decide, decision_id, seen)
-
-    def add_categories(self, number: int) -> list[int]:
-        return catalogue.add_categories(self.db, number)
-
     def _latest(self, history: History) -> View:
         if self._view is None:
             curator, undone = self.curator or log.read_owner(self.db), history.redoable
@@ -141,6 +166,7 @@ class Ledger:
                 position=len(history.entries),
                 step_id=history.stack.latest(curator),
                 curator=curator,
+                entries=history.entries,
             )
         return self._view
 
@@ -160,9 +186,16 @@ class Ledger:
         return start
 
     def _proposal(self, decision: Decision) -> Proposal:
-        if decision.run is None:
-            return read_refit(self.db.folder, decision.details["refit"])
-        return self.runs()[decision.run - 1].proposal()
+        """One that is lost proposes nothing: the decisions hold without it."""
+        try:
+            if decision.run is None:
+                return read_refit(self.db.folder, decision.details["refit"])
+            return self.runs()[decision.run - 1].proposal()
+        except DamagedFileError as error:
+            if decision.run is not None:
+                self.lacks_a_run = True
+                logging.getLogger(__name__).warning("%s", error)
+            return NO_PROPOSAL
 
 
 def _as_step(decided: Decision | list[Decision]) -> list[Decision]:

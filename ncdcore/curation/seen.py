@@ -54,7 +54,7 @@ def as_seen(
         seen = Seen(seen.position)
     own, unseen = _since(history, seen) if seen else ([], [])
     if step[0].kind in (Kind.UNDO, Kind.REDO):
-        if seen and set(seen.own) - {entry.id for entry in history.entries}:
+        if seen and not all(map(history.has_entry, seen.own)):
             raise CuratorError(f"Nothing was {step[0].kind}ne, as the action before it failed.")
         stack = history.stack
         if seen and unseen:
@@ -69,8 +69,8 @@ def _since(history: History, seen: Seen) -> tuple[list[Decision], list[_Unseen]]
     own: list[Decision] = []
     others: list[tuple[str, list[Decision]]] = []
     mine = False
-    for position in range(seen.position, len(history.entries)):
-        entry, effects = history.entries[position], history.effects[position]
+    for entry in history.entries[seen.position :]:
+        effects = history.effects(entry)
         if entry.quiet:
             continue
         if mine := (mine if entry.joined else entry.id in seen.own):

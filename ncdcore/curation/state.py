@@ -1,17 +1,19 @@
 """The decisions laid over the current proposal.
 
-Saved projects are replayed through `State.apply`, so what it does is part of the format.
+Saved projects are replayed through `State.apply`, so what it does is part of the format. So are
+the fields of `State`, which snapshots hold: a new one needs a default.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, MutableSequence
 from copy import copy
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from enum import IntEnum
 
 import numpy as np
 
 from ncdcore.curation import tree
 from ncdcore.curation.decisions import UNSORTED, Decision, Kind
+from ncdcore.store.arrays import padded
 from ncdcore.store.runs import Proposal
 
 NO_BAG = -1
@@ -33,6 +35,12 @@ class Sample:
     answers_before: int
     earlier: "Sample | None" = None  # the check before it; one without images stands for a stop
 
+    def extended(self, images: int) -> "Sample":
+        category = padded(self.category, images, UNSORTED)
+        return replace(
+            self, category=category, earlier=self.earlier and self.earlier.extended(images)
+        )
+
 
 @dataclass
 class State:
@@ -42,7 +50,7 @@ class State:
     discarded: np.ndarray  # (N,) bool; removed images too, so that whatever skips one skips both
     removed: np.ndarray  # (N,) bool
     decided: np.ndarray  # (N,) bool: confirmed or restored by a curator, even if its label is given
-    confirmation: np.ndarray  # (N,) the Decision that first confirmed it where it is, or None
+    confirmation: np.ndarray  # (N,) the log position that first confirmed it where it is, or 0
     # The unconfirmed members of a cluster become a bag when a decision makes it persistent.
     bag: np.ndarray  # (N,) an index into `bag_owners`, or NO_BAG
     moved_from: np.ndarray  # (N,) the category that the current run took it from, or -1
@@ -55,7 +63,7 @@ class State:
     merged_into: dict[int, int] = field(default_factory=dict)
     rejections: set[tuple[int, int]] = field(default_factory=set)  # image, category
     run: int | None = None
-    answers: list[Decision] = field(default_factory=list)
+    answers: MutableSequence[Decision] = field(default_factory=list)
     sample: Sample | None = None
 
     @classmethod
@@ -68,7 +76,7 @@ class State:
             discarded=np.zeros(len(given), bool),
             removed=np.zeros(len(given), bool),
             decided=np.zeros(len(given), bool),
-            confirmation=np.full(len(given), None),
+            confirmation=np.zeros(len(given), np.int32),
             bag=np.full(len(given), NO_BAG, np.int32),
             moved_from=np.full(len(given), -1, np.int32),
             names=dict(names),
@@ -78,6 +86,19 @@ class State:
 
     def copy(self) -> "State":
         return State(*(copy(getattr(self, each.name)) for each in fields(self)))
+
+    def extend(self, start: "State") -> bool:
+        """Take from `start` the images that have come since. False if replay could differ."""
+        known = len(self.category)
+        if known == len(start.category):
+            return True
+        if not start.removed[known:].all() or start.verified[known:].any():
+            return False
+        for name, value in vars(self).items():
+            if isinstance(value, np.ndarray):
+                setattr(self, name, np.concatenate([value, getattr(start, name)[known:]]))
+        self.sample = self.sample and self.sample.extended(len(start.category))
+        return True
 
     @property
     def verified(self) -> np.ndarray:
@@ -92,6 +113,8 @@ class State:
         return self.merged_into.get(category, category)
 
     def resolve_all(self, categories: np.ndarray) -> np.ndarray:
+        if not len(categories) or not self.merged_into:
+            return categories.astype(np.int32)
         distinct, positions = np.unique(categories, return_inverse=True)
         return np.array([self.resolve(c) for c in distinct.tolist()], np.int32)[positions]
 
@@ -199,7 +222,7 @@ class State:
         images, targets = decision.images, decision.targets
         self._make_persistent(*targets.tolist())
         again = self.confirmation[images].astype(bool) & (self.category[images] == targets)
-        self.confirmation[images[~again]] = decision
+        self.confirmation[images[~again]] = decision.position
         stays_given = (self.source[images] == Source.GIVEN) & (self.category[images] == targets)
         self.source[images] = np.where(stays_given, Source.GIVEN, Source.CONFIRMED)
         self.discarded[images], self.decided[images] = False, True
@@ -211,7 +234,7 @@ class State:
         self.rejections |= set(zip(images.tolist(), targets.tolist(), strict=True))
         leaving = images[self.category[images] == targets]
         self.source[leaving], self.decided[leaving] = Source.PREDICTED, False
-        self.confirmation[leaving] = None
+        self.confirmation[leaving] = 0
         self._place(leaving, UNSORTED, confidence=0)
         self.bag[images[self.bag_categories(images) == targets]] = NO_BAG
 

@@ -1,13 +1,13 @@
 """Which entries are in force. Undo and redo are entries that take a step out, or put it back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, MutableSequence
 
 from ncdcore.curation.decisions import Decision, Kind
 
 
 class UndoStack:
     def __init__(self, entries: Iterable[Decision] = ()) -> None:
-        self.in_force: list[Decision] = []
+        self.in_force: MutableSequence[Decision] = []
         self.undone: list[list[Decision]] = []
         for entry in entries:
             self.take(entry)
@@ -42,6 +42,6 @@ class UndoStack:
         for start in reversed(range(end)):
             if not self.in_force[start].joined:
                 if step_id == self.in_force[start].id:
-                    return self.in_force[start:end], self.in_force[end:]
+                    return [*self.in_force[start:end]], [*self.in_force[end:]]
                 end = start
         return [], []

@@ -46,6 +46,7 @@ class View:
     position: int = 0  # how many entries the log had
     step_id: str = ""  # of the curator's latest step; an undo brings the earlier one back
     curator: str = ""  # who is looking
+    entries: Sequence[Decision] = ()  # the log, with any entries that came after this view
 
     @cached_property
     def steps(self) -> list[str]:
@@ -54,7 +55,8 @@ class View:
 
     @property
     def undoable(self) -> str | None:
-        return self.steps[-1] if self.steps else None
+        own = (step.summary for step in reversed(self.history) if step.curator == self.curator)
+        return next(own, None)
 
     @property
     def category(self) -> np.ndarray:
@@ -89,8 +91,9 @@ class View:
 
     def confirmed_by(self, image: int) -> tuple[str, str] | None:
         """Who confirmed the image where it is, and when. None for a label that nobody has."""
-        entry = self.state.confirmation[image]
-        return entry and (entry.curator, entry.time)
+        if not (position := int(self.state.confirmation[image])):
+            return None
+        return self.entries[position - 1].curator, self.entries[position - 1].time
 
     @property
     def run(self) -> int | None:

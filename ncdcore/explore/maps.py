@@ -1,13 +1,14 @@
 """Two-dimensional maps of a run's embedding."""
 
 import warnings
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from ncdcore.errors import CuratorError
 from ncdcore.progress import Progress, Report
-from ncdcore.store.arrays import load_array, padded, save_array
+from ncdcore.store.arrays import load_if_whole, padded, save_array
 from ncdcore.store.runs import Run
 
 LAYOUTS = {"umap": "UMAP", "tsne": "t-SNE"}
@@ -19,32 +20,35 @@ JITTER = 0.015  # of the map's spread: a placed image is seen beside its neighbo
 
 def saved_map(project: Path, run: Run, layout: str) -> np.ndarray | None:
     """Images that have joined since it was drawn are placed beside their nearest neighbours."""
-    if not (path := _map_path(project, run, layout)).exists():
+    if (saved := load_if_whole(path := _map_path(project, run, layout), mapped=False)) is None:
         return None
-    saved, embedding = load_array(path), run.embedding()
+    embedding = run.embedding()
     positions = padded(saved, max(len(saved), len(embedding)), np.nan)
     unplaced = np.flatnonzero(np.isnan(positions[: len(embedding), 0]))
     if len(joined := unplaced[embedding[unplaced].any(1)]):
         placed = np.flatnonzero(np.isfinite(positions[: len(embedding), 0]))
         positions = positions.copy()
         positions[joined] = _beside(embedding[joined], embedding[placed], positions[placed])
-        save_array(path, positions)
+        with suppress(CuratorError):  # On a disk that is read-only or full, they are placed again.
+            save_array(path, positions)
     return positions
 
 
+def save_map(project: Path, run: Run, layout: str, positions: np.ndarray) -> None:
+    save_array(_map_path(project, run, layout), positions)
+
+
 def draw_map(project: Path, runs: list[Run], run: Run, layout: str, report: Report) -> np.ndarray:
-    """Compute and save (N, 2) positions: NaN for images that the run did not see."""
-    path = _map_path(project, run, layout)
-    report(Progress(f"Drawing the {LAYOUTS[layout]} map"))
+    """Compute (N, 2) positions: NaN for images that the run did not see."""
+    report(Progress(f"Drawing the {_title(layout)} map"))
     embedding = run.embedding()
     rows = np.flatnonzero(embedding.any(1)) if embedding.any() else np.arange(len(embedding))
-    maps = (saved_map(project, other, layout) for other in reversed(runs))
+    maps = (saved_map(project, other, layout) for other in runs[::-1] if not other.damaged_files())
     earlier = next(
         (padded(found, len(embedding))[rows] for found in maps if found is not None), None
     )
     positions = np.full((len(embedding), 2), np.nan, np.float32)
     positions[rows] = lay_out(embedding[rows].astype(np.float32), layout, earlier)
-    save_array(path, positions)
     return positions
 
 
@@ -105,7 +109,12 @@ def _fit(vectors: np.ndarray, layout: str, start: np.ndarray | None) -> np.ndarr
         return umap.fit_transform(vectors)
 
 
-def _map_path(project: Path, run: Run, layout: str) -> Path:
+def _title(layout: str) -> str:
     if layout not in LAYOUTS:
         raise CuratorError(f"There is no layout '{layout}'. Choose {' or '.join(LAYOUTS)}.")
+    return LAYOUTS[layout]
+
+
+def _map_path(project: Path, run: Run, layout: str) -> Path:
+    _title(layout)
     return project / "maps" / f"{run.space}-{layout}.npy"

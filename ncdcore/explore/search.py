@@ -13,14 +13,14 @@ from ncdcore.explore.siglip import image_vectors, text_vectors
 from ncdcore.images.collection import SourceImage
 from ncdcore.numerics.vectors import unit
 from ncdcore.progress import Report
-from ncdcore.store.arrays import load_array, save_array
+from ncdcore.store.arrays import load_array, load_if_whole, save_array
 
 SPREAD = 400  # About a minute on a laptop.
 RIDGE = 0.3  # Against centred unit features; results are alike from 0.1 to 1.
 
 
 def is_prepared(project: Path, images: int) -> bool:
-    return _path(project, images).exists()
+    return load_if_whole(_path(project, images)) is not None
 
 
 def prepare(

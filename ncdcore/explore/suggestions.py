@@ -10,7 +10,7 @@ import numpy as np
 
 from ncdcore.errors import CuratorError
 from ncdcore.explore.siglip import image_vectors, text_vectors
-from ncdcore.files.atomic import replacing
+from ncdcore.files.atomic import read_json, replacing
 from ncdcore.files.text import clean_name
 from ncdcore.images.collection import SourceImage
 from ncdcore.progress import Report
@@ -61,6 +61,5 @@ def save_suggestions(project: Path, names: Mapping[int, list[str]]) -> None:
 
 
 def saved_suggestions(project: Path) -> dict[int, list[str]]:
-    path = project / "words" / "names.json"
-    saved = json.loads(path.read_bytes()) if path.exists() else {}
+    saved = read_json(project / "words" / "names.json") or {}
     return {int(category): names for category, names in saved.items()}

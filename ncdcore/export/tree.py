@@ -1,5 +1,6 @@
 """What the formats that write a folder share: the images, a manifest, and all or nothing."""
 
+import errno
 import json
 import shutil
 from collections import Counter, defaultdict
@@ -13,7 +14,7 @@ from ncdcore.errors import CuratorError, UnreadableImageError
 from ncdcore.export.dataset import Dataset
 from ncdcore.export.rows import Row
 from ncdcore.export.table import Record, csv_bytes, record
-from ncdcore.files.atomic import draft_path
+from ncdcore.files.drafts import clear_drafts, draft_path
 from ncdcore.files.names import FolderNames
 from ncdcore.files.ownership import MARK, edited, file_digest
 from ncdcore.files.text import counted, guard_cell
@@ -26,6 +27,7 @@ LOADABLE = frozenset({".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"}
 PHOTOS = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".heic", ".heif", ".avif"})
 # Left by looking at the folder, or by training on it.
 LEFTOVERS = frozenset({".DS_Store", "Thumbs.db", "train.cache", "val.cache"})
+NO_LINKS = (errno.EPERM, errno.EINVAL, errno.ENOTSUP)  # Windows' lack of privilege is EINVAL.
 
 
 class Tree:
@@ -106,7 +108,7 @@ class Tree:
             picture = item.cropped(self._whole(whole))
             picture.save(self.folder / file, quality=95, subsampling=0, icc_profile=None)
         elif self.dataset.manner.links and _is_safe_to_link(item.unchanged()):
-            (self.folder / file).symlink_to(item.path)
+            _link(self.folder / file, item.path)
         else:
             self._unlinked += self.dataset.manner.links
             shutil.copyfile(item.unchanged(), self.folder / file)
@@ -120,6 +122,7 @@ def write_tree(fill: Callable[[Tree], None], dataset: Dataset, out: Path, report
         )
     if was_edited(out) and not dataset.manner.overwrite:
         raise edited(out)
+    clear_drafts(out.parent)
     tree, earlier = Tree(draft_path(out), dataset, report), draft_path(out)
     try:
         fill(tree)
@@ -152,6 +155,18 @@ def was_edited(folder: Path) -> bool:
     if not all((folder / f).is_symlink() or (folder / f).exists() for f in about.get("files", [])):
         return True
     return any(file_digest(folder / f) != digest for f, digest in about.get("sha256", {}).items())
+
+
+def _link(link: Path, target: Path) -> None:
+    try:
+        link.symlink_to(target)
+    except OSError as error:
+        if error.errno not in NO_LINKS:
+            raise
+        raise CuratorError(
+            f"Links cannot be made there ({error.strerror}). Windows needs Developer Mode for "
+            "them, and a FAT or exFAT disk has none. Export copies instead: leave out --links."
+        ) from error
 
 
 def _is_safe_to_link(file: Path) -> bool:

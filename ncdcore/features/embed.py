@@ -78,7 +78,7 @@ def _through_cache(
     batches: Callable[[Sequence[ImageFile], str, torch.dtype, bool], Iterator["Batch"]],
     report: Report,
 ) -> Embedded:
-    cache = BlobCache(_cache_name(backbone, precision, views))
+    cache = BlobCache(_cache_name(backbone, precision, views), needed=True)
     distinct = {file.key: file for file in files}
     keys = dict(zip(distinct, cache_keys(list(distinct.values())), strict=True))
     cached = cache.read(keys.values())

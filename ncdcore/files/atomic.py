@@ -1,18 +1,18 @@
 """Write a file whole or not at all."""
 
+import json
 import os
-import uuid
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 from ncdcore.errors import CuratorError
+from ncdcore.files.drafts import draft_path
 
-
-def draft_path(path: Path) -> Path:
-    """A hidden, unused name beside `path`, from which a rename is atomic."""
-    return path.with_name(f".ncd-{uuid.uuid4().hex}")
+WAITS = (0.01, 0.03, 0.1, 0.3, 1.0)  # Seconds. A reader is done in less.
+Result = TypeVar("Result")
 
 
 @contextmanager
@@ -24,12 +24,31 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        _patiently(lambda: draft.replace(path))
     except OSError as error:
-        raise CuratorError(
-            f"Cannot write {path} ({error.strerror or error}). "
-            "Check that the folder can be written to and that the disk has room."
-        ) from error
+        raise unwritable(path, error) from error
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def read_json(path: Path) -> Any:
+    """For a file that can be done without: None if it is missing or damaged."""
+    with suppress(FileNotFoundError, ValueError):
+        return json.loads(_patiently(path.read_bytes))
+
+
+def unwritable(path: Path, error: OSError) -> CuratorError:
+    return CuratorError(
+        f"Cannot write {path} ({error.strerror or error}). "
+        "Check that the folder can be written to and that the disk has room."
+    )
+
+
+def _patiently(act: Callable[[], Result]) -> Result:
+    """Windows refuses to replace a file that is open, and to open one that is being replaced."""
+    for seconds in WAITS:
+        with suppress(PermissionError):
+            return act()
+        time.sleep(seconds)
+    return act()

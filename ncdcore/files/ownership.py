@@ -11,6 +11,7 @@ from typing import BinaryIO
 from ncdcore.errors import CuratorError
 from ncdcore.files.atomic import replacing
 from ncdcore.files.cache import BlobCache
+from ncdcore.files.drafts import clear_drafts
 from ncdcore.files.names import FolderNames
 
 MARK = "written-by-ncd-curator"  # In the metadata of each format that has any.
@@ -55,6 +56,7 @@ def replacing_export(
     An export that it does not know, from another machine say, is kept under another name.
     """
     require_unedited(out, begins, overwrite)
+    clear_drafts(out.parent)
     with replacing(out) as file:
         yield file
         file.flush()

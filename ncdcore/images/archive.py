@@ -55,6 +55,13 @@ def _check_room(members: list[zipfile.ZipInfo], folder: Path) -> None:
     free = shutil.disk_usage(folder).free
     if needed > free:
         raise CuratorError(
-            f"The zip archive unpacks to {needed / 1e9:.1f} GB, and {free / 1e9:.1f} GB are free. "
+            f"The zip archive unpacks to {_size(needed)}, and {_size(free)} are free. "
             "Make room, or unpack it on another disk and choose the folder."
         )
+
+
+def _size(count: int) -> str:
+    for unit, scale in (("GB", 1e9), ("MB", 1e6), ("KB", 1e3)):
+        if count >= scale:
+            return f"{count / scale:,.1f} {unit}"
+    return f"{count} bytes"

@@ -18,7 +18,7 @@ import filelock
 import psutil
 
 from ncdcore.errors import CuratorError
-from ncdcore.files.atomic import replacing
+from ncdcore.files.atomic import read_json, replacing, unwritable
 
 Outcome = Literal["running", "done", "failed", "cancelled"]
 JobKind = Literal["train", "refit", "map", "export", "names", "search"]
@@ -52,6 +52,12 @@ class Job:
     curator: str = ""  # in whose name it decides
 
     def start(self, **arguments: Any) -> None:
+        try:
+            self._start(arguments)
+        except OSError as error:
+            raise unwritable(self.project, error) from error
+
+    def _start(self, arguments: dict[str, Any]) -> None:
         self._file("lock").parent.mkdir(exist_ok=True)
         with filelock.FileLock(self._file("lock")):
             if self.running():
@@ -67,9 +73,7 @@ class Job:
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=log,
-                    # Out of reach of Ctrl-C. In a session of its own, Linux would give the job
-                    # half of the processor however nice it is.
-                    process_group=0,
+                    **_detached(),
                 )
             self._write("request.json", Request(job_id, process.pid, time.time(), arguments))
 
@@ -114,12 +118,19 @@ class Job:
         return self.project / "jobs" / f"{self.kind}.{ending}"
 
     def _read(self, ending: str) -> Any:
-        with suppress(FileNotFoundError):
-            return json.loads(self._file(ending).read_bytes())
+        return read_json(self._file(ending))
 
     def _write(self, ending: str, value: Request | Status) -> None:
         with replacing(self._file(ending)) as file:
             file.write(json.dumps(asdict(value)).encode())
+
+
+def _detached() -> dict[str, Any]:
+    """What puts a process out of reach of the terminal's Ctrl-C."""
+    if sys.platform == "win32":  # With a hidden console, it also outlives the terminal's window.
+        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
+    # In a session of its own, Linux would give the job half of the processor however nice it is.
+    return {"process_group": 0}
 
 
 def _process(request: Request) -> psutil.Process | None:

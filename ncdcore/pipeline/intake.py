@@ -12,7 +12,7 @@ from ncdcore.errors import CuratorError
 from ncdcore.features.packing import LAYOUT, compact, expanded
 from ncdcore.features.reading import Embedder, embed_images, read_again, read_new
 from ncdcore.progress import Report
-from ncdcore.store.arrays import load_array, save_array
+from ncdcore.store.arrays import load_array, load_if_whole, save_array
 from ncdcore.store.catalogue import write_collection
 from ncdcore.store.settings import Settings
 
@@ -32,7 +32,7 @@ def project_features(ledger: Ledger, settings: Settings, report: Report) -> np.n
     else:
         precision = saved_precision(ledger.db.folder, settings.backbone)
         path = features_path(ledger.db.folder, settings.backbone, precision or "")
-        saved = [load_array(path)] if precision else []
+        saved = _saved(path)
         if not (missing := ledger.collection().images[sum(map(len, saved)) :]):
             return expanded(saved[0])
         discarded = ledger.view().discarded[-len(missing) :]
@@ -53,7 +53,7 @@ def project_views(ledger: Ledger, settings: Settings, report: Report) -> np.ndar
     """
     precision = saved_precision(ledger.db.folder, settings.backbone)
     path = _views_path(ledger.db.folder, settings.backbone)
-    saved = [load_array(path)] if path.exists() else []
+    saved = _saved(path)
     if not (missing := ledger.collection().images[sum(map(len, saved)) :]):
         return saved[0]
     wanted = list(compress(missing, ~ledger.view().discarded[-len(missing) :]))
@@ -72,6 +72,11 @@ def project_views(ledger: Ledger, settings: Settings, report: Report) -> np.ndar
     return load_array(path)
 
 
+def _saved(path: Path) -> list[np.ndarray]:
+    """The array, or none. A damaged one is made again, from the cache or the images."""
+    return [] if (array := load_if_whole(path)) is None else [array]
+
+
 def _extended(saved: list[np.ndarray], read: np.ndarray, readable: np.ndarray) -> np.ndarray:
     """What was saved, then a row for each further image. One that is lost gets a mean."""
     others = read if len(read) or not saved else saved[0]
@@ -84,8 +89,7 @@ def _extended(saved: list[np.ndarray], read: np.ndarray, readable: np.ndarray) -
 
 def saved_views(ledger: Ledger, backbone: str) -> np.ndarray | None:
     """The views, if the project has them for all its images."""
-    path = _views_path(ledger.db.folder, backbone)
-    views = load_array(path) if path.exists() else None
+    views = load_if_whole(_views_path(ledger.db.folder, backbone))
     return views if views is not None and len(views) == len(ledger.collection().images) else None
 
 

@@ -1,7 +1,5 @@
 """Change how a project's files are shown, to the curator and to the model."""
 
-import shutil
-
 from ncdcore.curation.ledger import Ledger
 from ncdcore.features.reading import Embedder, read_again
 from ncdcore.images.look import Look
@@ -18,8 +16,7 @@ def change_look(ledger: Ledger, look: Look, settings: Settings, report: Report) 
     read_again(images, ledger.view().discarded, embedder, report)
     with ledger.db.transaction():
         # First, since they are made again for whichever look is saved.
-        for made_from_pictures in ("features", "views"):
-            shutil.rmtree(folder / made_from_pictures, ignore_errors=True)
-        for path in folder.glob("words/search-*"):
-            path.unlink()
+        for made_from_pictures in ("words/search-*", "views/*", "features/*"):
+            for path in folder.glob(made_from_pictures):
+                path.unlink()
         write_look(ledger.db, images[0].look)

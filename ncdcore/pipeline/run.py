@@ -17,6 +17,7 @@ from ncdcore.curation.decisions import UNSORTED, Decision, Kind
 from ncdcore.curation.ledger import Ledger
 from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
+from ncdcore.files.atomic import unwritable
 from ncdcore.files.text import counted
 from ncdcore.images.look import Look
 from ncdcore.images.survey import survey
@@ -50,7 +51,7 @@ def train(
     """
     folder, started = ledger.db.folder, time.monotonic()
     method = find_method(settings.method)
-    with _only_run(folder):
+    with only_run(folder):
         if look:
             change_look(ledger, look, settings, report)
         staged = stage_batch(ledger, adding, fields, settings, report) if adding else None
@@ -141,14 +142,17 @@ def run_summary(ledger: Ledger) -> str:
 
 
 @contextmanager
-def _only_run(folder: Path) -> Iterator[None]:
+def only_run(folder: Path) -> Iterator[None]:
     try:
-        with filelock.FileLock(folder / "training.lock", blocking=False):
-            yield
+        held = filelock.FileLock(folder / "training.lock", blocking=False).acquire()
     except filelock.Timeout as error:
         raise CuratorError(
             "This project is being trained already. Wait for that to end, or cancel it."
         ) from error
+    except OSError as error:
+        raise unwritable(folder, error) from error
+    with held:
+        yield
 
 
 def _same_approach(earlier: Settings, settings: Settings) -> bool:

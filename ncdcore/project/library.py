@@ -3,12 +3,14 @@
 import json
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 
-from ncdcore.files.atomic import replacing
+from ncdcore.errors import CuratorError
+from ncdcore.files.atomic import read_json, replacing
 from ncdcore.files.names import FolderNames
 from ncdcore.project.project import Project
 from ncdcore.store.database import DATABASE_NAME
@@ -29,14 +31,14 @@ def _unused_folder(name: str) -> Path:
 
 def recent_projects() -> list[Path]:
     """The latest first; those that have since been moved or deleted are left out."""
-    path = data_folder() / "recent.json"
-    folders = map(Path, json.loads(path.read_bytes()) if path.exists() else [])
+    folders = map(Path, read_json(data_folder() / "recent.json") or [])
     return [folder for folder in folders if (folder / DATABASE_NAME).is_file()]
 
 
 def remember_project(folder: Path) -> None:
     folders = list(dict.fromkeys([folder, *recent_projects()]))[:REMEMBERED]
-    with replacing(data_folder() / "recent.json") as file:
+    # A full disk must not keep a project from opening.
+    with suppress(CuratorError), replacing(data_folder() / "recent.json") as file:
         file.write(json.dumps([str(each) for each in folders]).encode())
 
 

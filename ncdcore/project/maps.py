@@ -26,7 +26,9 @@ class Maps:
     def draw(self, layout: str = "umap", *, report: Report = silent) -> np.ndarray:
         """Compute and save the map afresh."""
         run = self._ledger.run_of(self._ledger.view())
-        return maps.draw_map(self._ledger.db.folder, self._ledger.runs(), run, layout, report)
+        positions = maps.draw_map(self._ledger.db.folder, self._ledger.runs(), run, layout, report)
+        maps.save_map(self._ledger.db.folder, run, layout, positions)
+        return positions
 
     def key(self) -> str:
         """Changes when a run needs maps of its own."""

@@ -42,6 +42,7 @@ from ncdcore.project.maps import Maps
 from ncdcore.project.review import Review
 from ncdcore.project.settings import check_settings, inherit
 from ncdcore.project.sources import Sources
+from ncdcore.project.upkeep import Upkeep
 from ncdcore.store.catalogue import read_look, write_collection
 from ncdcore.store.database import DATABASE_NAME, Database
 from ncdcore.store.folder import claim_folder
@@ -51,7 +52,7 @@ from ncdcore.store.settings import Settings
 WORKER = "ncdcore.project.worker"
 
 
-class Project(Editing, Exporting, Curators):
+class Project(Editing, Exporting, Upkeep, Curators):
     """A folder that holds the proposals and decisions about a collection of images.
 
     A category is given by its id or its label, an image by its id. Each edit is saved before it

@@ -45,14 +45,14 @@ def append_collection(db: Database, collection: Collection) -> None:
     skipped = [(each.path, each.reason) for each in collection.skipped]
     db.execute_many("INSERT OR REPLACE INTO skipped VALUES (?, ?)", skipped)
     db.execute_many("INSERT INTO warnings VALUES (?)", [(text,) for text in collection.warnings])
-    db.execute("INSERT INTO revisions VALUES (NULL)")
+    add_revision(db)
 
 
 def move_images(db: Database, root: Path, paths: Mapping[int, str]) -> None:
     root_id = _root_id(db, root)
     rows = [(root_id, path, image) for image, path in paths.items()]
     db.execute_many("UPDATE images SET root = ?, path = ? WHERE id = ?", rows)
-    db.execute("INSERT INTO revisions VALUES (NULL)")
+    add_revision(db)
 
 
 def replace_images(db: Database, images: Mapping[int, SourceImage]) -> None:
@@ -61,16 +61,21 @@ def replace_images(db: Database, images: Mapping[int, SourceImage]) -> None:
         "UPDATE images SET root = ?, path = ?, fields = ? WHERE id = ?",
         [(_root_id(db, new.root), new.path, new.fields_json, i) for i, new in images.items()],
     )
-    db.execute("INSERT INTO revisions VALUES (NULL)")
+    add_revision(db)
 
 
 def write_look(db: Database, look: Look) -> None:
     write_choice(db, "look", asdict(look))
-    db.execute("INSERT INTO revisions VALUES (NULL)")
+    add_revision(db)
 
 
 def read_look(db: Database) -> Look:
     return Look.of(read_choice(db, "look"))
+
+
+def add_revision(db: Database) -> None:
+    """Every process then reads the images and the log again."""
+    db.execute("INSERT INTO revisions VALUES (NULL)")
 
 
 def collection_stamp(db: Database) -> object:

@@ -9,14 +9,15 @@ from ncdcore.store.database import DATABASE_NAME, Database
 
 IMPORTED = "imported"  # The subfolder for images that came as an upload or an archive.
 BATCHES = "batches"  # The same, for those added later.
-_FILES = (DATABASE_NAME, f"{DATABASE_NAME}-wal", f"{DATABASE_NAME}-shm", "training.lock")
+OF_WORK_UNDER_WAY = ("training.lock", "checkpoints", "jobs")
+_FILES = (DATABASE_NAME, f"{DATABASE_NAME}-journal", "training.lock")
 _FOLDERS = ("runs", "features", "views", "maps", "checkpoints", "jobs", "words")
 
 
 def claim_folder(folder: Path) -> Database:
     """Accept a new or empty folder, or a project whose first run never finished."""
     if (folder / DATABASE_NAME).exists():
-        db = Database(folder)
+        db = Database(folder, create=not any(folder.glob("runs/*")))
         if db.execute("SELECT 1 FROM runs"):
             raise CuratorError(
                 f"{folder} already holds a project. Review or retrain it, or choose a new folder."
@@ -30,7 +31,7 @@ def claim_folder(folder: Path) -> Database:
         ) from error
     if any(path.name != IMPORTED and path.name[0] != "." for path in folder.iterdir()):
         raise CuratorError(f"{folder} is not empty. Choose a new folder for the project.")
-    return Database(folder)
+    return Database(folder, create=True)
 
 
 def remove_project(folder: Path) -> None:

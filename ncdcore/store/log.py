@@ -33,6 +33,7 @@ class Entry:
     id: str = ""
     curator: str = ""
     time: str = ""  # ISO 8601, UTC
+    position: int = 0  # from 1
 
 
 def has_entry(db: Database, entry_id: str) -> bool:
@@ -68,13 +69,15 @@ def write_owner(db: Database, name: str) -> None:
     db.execute("INSERT INTO revisions VALUES (NULL)")  # Every process reads the log again.
 
 
-def read_entries(db: Database, after: int) -> list[Entry]:
-    """Return the entries that follow the first `after`."""
+def read_entries(db: Database, after: int, count: int | None = None) -> list[Entry]:
+    """Return the entries that follow the first `after`: all, or `count`."""
     rows = db.execute(
         "SELECT kind, summary, images, targets, category, name, run, details, joined, id, "
-        "coalesce(nullif(curator, ''), ?), time FROM log WHERE position > ? ORDER BY position",
+        "coalesce(nullif(curator, ''), ?), time, position FROM log "
+        "WHERE position > ? ORDER BY position LIMIT ?",
         read_owner(db),
         after,
+        count or -1,
     )
     return [
         Entry(
@@ -91,6 +94,12 @@ def read_entries(db: Database, after: int) -> list[Entry]:
         )
         for kind, text, images, targets, category, name, run, details, joined, *stamp in rows
     ]
+
+
+def details_of(db: Database, kind: str, joined_after: int) -> list[dict[str, Any]]:
+    """Those of the entries of a kind that begin a step, or come after this position."""
+    query = "SELECT details FROM log WHERE kind = ? AND (NOT joined OR position > ?)"
+    return [json.loads(text) for (text,) in db.execute(query, str(kind), joined_after)]
 
 
 def _ids(blob: bytes) -> np.ndarray:

@@ -2,7 +2,8 @@
 
 import json
 import uuid
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,16 @@ import numpy as np
 import safetensors.numpy
 
 from ncdcore.files.atomic import replacing
-from ncdcore.store.arrays import load_array, save_array
+from ncdcore.store.arrays import load_array, load_if_whole, save_array
 from ncdcore.store.database import Database
 from ncdcore.store.settings import Settings
+
+_ARRAYS = {  # name -> type, and the value for an image that the run did not see
+    "assignment": (np.int32, -1),
+    "confidence": (np.float32, 0),
+    "novelty": (np.float32, 0),
+    "embedding": (np.float16, 0),
+}
 
 
 @dataclass(frozen=True)
@@ -22,6 +30,9 @@ class Proposal:
 
     category: np.ndarray  # (N,) category ids
     confidence: np.ndarray  # (N,)
+
+
+NO_PROPOSAL = Proposal(np.empty(0, np.int32), np.empty(0, np.float32))
 
 
 @dataclass(frozen=True)
@@ -44,6 +55,10 @@ class Run:
             load_array(self.folder / "confidence.npy"),
         )
 
+    def damaged_files(self) -> list[Path]:
+        paths = (self.folder / f"{name}.npy" for name in _ARRAYS)
+        return [path for path in paths if load_if_whole(path) is None]
+
     def part(self, part: str) -> dict[str, np.ndarray] | None:
         """The arrays of the run's "encoder" or "hierarchy", if it has one."""
         path = self.folder / f"{part}.safetensors"
@@ -63,12 +78,7 @@ class Run:
 def write_arrays(project: Path, arrays: Mapping[str, Any], rows: np.ndarray, images: int) -> Path:
     """Save a run's arrays for `rows` of the project's images. It counts once `add_run` names it."""
     folder = project / "runs" / uuid.uuid4().hex[:12]
-    for name, dtype, missing in (
-        ("assignment", np.int32, -1),
-        ("confidence", np.float32, 0),
-        ("novelty", np.float32, 0),
-        ("embedding", np.float16, 0),
-    ):
+    for name, (dtype, missing) in _ARRAYS.items():
         values = arrays[name]
         whole = np.full((images, *values.shape[1:]), missing, dtype)
         whole[rows] = values
@@ -102,9 +112,9 @@ def read_runs(db: Database, after: int = 0) -> list[Run]:
     return runs
 
 
-def write_refit(project: Path, proposal: Proposal) -> str:
+def write_refit(project: Path, proposal: Proposal, name: str | None = None) -> str:
     """Save an update of the current run's proposal, and return its name."""
-    name = uuid.uuid4().hex[:12]
+    name = name or uuid.uuid4().hex[:12]
     save_array(project / "runs" / "refits" / f"{name}-category.npy", proposal.category)
     save_array(project / "runs" / "refits" / f"{name}-confidence.npy", proposal.confidence)
     return name
@@ -113,5 +123,14 @@ def write_refit(project: Path, proposal: Proposal) -> str:
 def read_refit(project: Path, name: str) -> Proposal:
     folder = project / "runs" / "refits"
     return Proposal(
-        *(load_array(folder / f"{name}-{part}.npy") for part in ("category", "confidence"))
+        load_array(folder / f"{name}-category.npy", mapped=False),
+        load_array(folder / f"{name}-confidence.npy", mapped=False),
     )
+
+
+def keep_refits(project: Path, names: Container[str]) -> None:
+    """Delete all others."""
+    for path in (project / "runs" / "refits").glob("*.npy"):
+        if path.name.partition("-")[0] not in names:
+            with suppress(OSError):  # On Windows, another process may be reading it.
+                path.unlink()

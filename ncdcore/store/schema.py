@@ -39,6 +39,10 @@ MIGRATIONS = (
         "ALTER TABLE images ADD COLUMN batch INTEGER NOT NULL DEFAULT 0",
         # Who decided; empty for the project's owner.
         "ALTER TABLE log ADD COLUMN curator TEXT NOT NULL DEFAULT ''",
+        # The state when the log had `position` entries, and which of them were in force.
+        """CREATE TABLE snapshots (
+            position INTEGER PRIMARY KEY, lasting INTEGER NOT NULL,
+            entries BLOB NOT NULL, state BLOB NOT NULL)""",
     ),
 )
 FORMAT_VERSION = len(MIGRATIONS)
@@ -46,18 +50,17 @@ FORMAT_VERSION = len(MIGRATIONS)
 
 def migrate(db: sqlite3.Connection) -> None:
     """Bring the database to the current format, in one transaction."""
-    if _version(db) == FORMAT_VERSION:
+    if format_version(db) == FORMAT_VERSION:
         return
-    db.execute("PRAGMA journal_mode = WAL")
     with db:
         db.execute("BEGIN IMMEDIATE")
-        for step in MIGRATIONS[_version(db) :]:
+        for step in MIGRATIONS[format_version(db) :]:
             for statement in step:
                 db.execute(statement)
         db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
-def _version(db: sqlite3.Connection) -> int:
+def format_version(db: sqlite3.Connection) -> int:
     version: int = db.execute("PRAGMA user_version").fetchone()[0]
     if version > FORMAT_VERSION:
         raise CuratorError(

@@ -36,6 +36,8 @@ def draw(screen: st.Page) -> None:
         jobs.progress(jobs.training(tab.project))
         if screen.url_path and tab.project.sources.seem_moved():
             link("start", "Some images are no longer where they were: say where they are now")
+        if screen.url_path and tab.project.seems_damaged():
+            link("start", "Some of this project's files are damaged: repair them")
 
 
 def _restore_tab(screen: st.Page) -> None:

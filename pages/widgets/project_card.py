@@ -16,6 +16,7 @@ from pages.widgets.navigation import go, link
 from pages.widgets.paths import path_input
 from pages.widgets.session import session
 from pages.widgets.text import counted, say, showing_errors
+from pages.widgets.upkeep import upkeep
 
 
 def project_card(project: Project) -> None:
@@ -33,6 +34,7 @@ def project_card(project: Project) -> None:
             _add_images(project)
         with showing_errors():
             change_look(project)
+        upkeep(project)
 
 
 def _relink(project: Project) -> None:

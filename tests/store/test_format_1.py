@@ -12,6 +12,7 @@ import pytest
 
 from ncdcore import Project
 from ncdcore.curation.decisions import Kind
+from ncdcore.features.views import VIEWS
 from ncdcore.review.spot_check import accuracy
 from ncdcore.store.choices import began_as_format_1
 
@@ -32,7 +33,9 @@ def rows(project):
 def test_it_opens_whole(saved):
     project, expected = saved
     assert rows(project) == expected["rows"]
-    assert [[c.id, c.label, c.colour] for c in project.categories()] == expected["categories"]
+    assert [[c.id, c.label] for c in project.categories()] == [
+        c[:2] for c in expected["categories"]
+    ]
     assert project.map("tsne")[0].tolist() == expected["first_position"]
     assert accuracy(project.view().state).estimate == pytest.approx(expected["accuracy"])
     assert len({Kind(entry.kind) for entry in project._ledger.history().entries}) == 14
@@ -51,7 +54,7 @@ def test_it_can_be_undone_retrained_and_exported(saved, tmp_path):
 
 def test_it_gains_the_views_when_it_is_retrained_beside_its_images(saved):
     project, _ = saved
-    assert len(project.retrain().part("encoder")["shares"]) == 5
+    assert len(project.retrain().part("encoder")["shares"]) == 1 + len(VIEWS)
     (views,) = project.folder.glob("views/*.npy")
     assert len(np.load(views)) == len(project.view().category)
 

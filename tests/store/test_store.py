@@ -18,7 +18,6 @@ def test_the_log_only_grows(project):
     project.undo()
     project.redo()
     assert sql(project, "SELECT kind FROM log") == [("run",), ("discard",), ("undo",), ("redo",)]
-    assert sql(project, "PRAGMA journal_mode") == [("wal",)]
 
 
 def test_a_project_from_a_newer_version_is_refused_unharmed(project):
@@ -30,7 +29,7 @@ def test_a_project_from_a_newer_version_is_refused_unharmed(project):
 
 def test_a_damaged_database_gives_a_message(tmp_path):
     (tmp_path / "project.sqlite").write_bytes(b"not a database, not at all")
-    with pytest.raises(CuratorError, match="Cannot use the project"):
+    with pytest.raises(CuratorError, match="is damaged"):
         Project(tmp_path)
 
 

@@ -1,0 +1,31 @@
+"""Keep a long log quick and its folder small: take snapshots, and delete the refits behind them."""
+
+from ncdcore.curation import saved_state
+from ncdcore.curation.decisions import Kind
+from ncdcore.curation.history import SNAPSHOT_AT, History, replay_cost
+from ncdcore.store import log, snapshots
+from ncdcore.store.database import Database
+
+SNAPSHOTS_KEPT = 14  # With their refits, they let undo bring back the predictions of 100 steps.
+# Going back to a run and the result of a spot check depend on the predictions of that moment.
+LASTING = (Kind.RUN, Kind.SAMPLE)
+
+
+def is_due(db: Database, history: History) -> bool:
+    unsaved = history.entries[snapshots.latest_position(db) :]
+    # A regrouping makes the clusters that later decisions are about.
+    decisive = (e.kind in LASTING or (e.kind is Kind.REFIT and not e.quiet) for e in unsaved)
+    return not history.redoable and (replay_cost(unsaved) >= SNAPSHOT_AT or any(decisive))
+
+
+def take_snapshot(db: Database, history: History) -> None:
+    """Inside a transaction."""
+    lasting = any(each.kind in LASTING for each in history.entries[snapshots.latest_position(db) :])
+    snapshots.add_snapshot(db, history.snapshot(), saved_state.to_bytes(history.state), lasting)
+    snapshots.delete_before(db, snapshots.oldest_of(db, SNAPSHOTS_KEPT))
+
+
+def needed_refits(db: Database) -> set[str]:
+    """Their names. A regrouping is always needed: it is a step of the curator's own."""
+    needed = log.details_of(db, Kind.REFIT, joined_after=snapshots.oldest_of(db, SNAPSHOTS_KEPT))
+    return {details["refit"] for details in needed}
