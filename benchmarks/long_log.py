@@ -2,7 +2,7 @@
 
     python -m benchmarks.long_log TASK_DIR [--images 10000] [--decisions 10000]
 
-Each decision confirms or rejects a few images, and is followed by a refit. So that it takes minutes,
+Each decision confirms or rejects a few images, and is followed by a refit. To save hours,
 the refit is solved once, and that proposal is recorded each time.
 """
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,18 +12,20 @@ from ncdcore.images.collection import SourceImage
 from ncdcore.numerics.vectors import unit
 from ncdcore.progress import Progress, Report, silent
 
+if TYPE_CHECKING:
+    import torch
+
 MODEL = "google/siglip-base-patch16-224"
 PROMPT = "a photo of a {}."
 BATCH = 32  # phrases between two writes to the cache
 
 
-def image_vectors(images: Sequence[SourceImage], report: Report) -> np.ndarray:
+def image_vectors(images: Sequence[SourceImage], device: str, report: Report) -> np.ndarray:
     """(N, 768) unit rows; zeros for a file that can no longer be read."""
     report(Progress("Starting"))
-    from ncdcore.features.device import choose_device
     from ncdcore.features.embed import embed
 
-    embedded = embed([image.item for image in images], MODEL, choose_device(), report)
+    embedded = embed([image.item for image in images], MODEL, _device(device), report)
     readable = np.array([image.hash not in embedded.unreadable for image in images])
     if not readable.any():
         raise CuratorError(f"The images are no longer in {images[0].root}. Put them back.")
@@ -32,7 +34,7 @@ def image_vectors(images: Sequence[SourceImage], report: Report) -> np.ndarray:
     return vectors
 
 
-def text_vectors(phrases: Sequence[str], report: Report = silent) -> np.ndarray:
+def text_vectors(phrases: Sequence[str], device: str, report: Report = silent) -> np.ndarray:
     """(N, 768) unit rows. Each phrase is read once, and then cached."""
     prompts = [PROMPT.format(phrase.replace("_", " ").lower()) for phrase in phrases]
     store = BlobCache("words-siglip-base-patch16-224")
@@ -41,16 +43,23 @@ def text_vectors(phrases: Sequence[str], report: Report = silent) -> np.ndarray:
     for start in range(0, len(missing), BATCH):
         report(Progress("Reading the names", start, len(missing)))
         batch = missing[start : start + BATCH]
-        read = {prompt: row.tobytes() for prompt, row in zip(batch, _encode(batch), strict=True)}
+        read = dict(zip(batch, map(np.ndarray.tobytes, _encode(batch, device)), strict=True))
         store.write(read)
         blobs |= read
     return unit(np.array([np.frombuffer(blobs[prompt], np.float32) for prompt in prompts]))
 
 
-def _encode(prompts: list[str]) -> np.ndarray:
+def _device(name: str) -> "torch.device":
+    """That of the project's run, which may have been made on another machine."""
+    from ncdcore.features.device import choose_device, present_devices
+
+    return choose_device(name if name in present_devices() else "auto")
+
+
+def _encode(prompts: list[str], device: str) -> np.ndarray:
     import torch
 
-    tokenizer, model = _text_model()
+    tokenizer, model = _text_model(_device(device))
     # The model was trained on text padded to its full length, and reads the last position.
     tokens = tokenizer(prompts, padding="max_length", truncation=True, return_tensors="pt")
     with torch.inference_mode():
@@ -58,13 +67,11 @@ def _encode(prompts: list[str]) -> np.ndarray:
 
 
 @cache
-def _text_model() -> tuple[Any, Any]:
+def _text_model(device: "torch.device") -> tuple[Any, Any]:
     import transformers
 
-    from ncdcore.features.backbone import from_disk_or_hub
-    from ncdcore.features.device import choose_device, choose_precision
-
-    device = choose_device()
+    from ncdcore.features.device import choose_precision
+    from ncdcore.features.loading import from_disk_or_hub
 
     def load(options: dict[str, Any]) -> tuple[Any, Any]:
         model: Any = transformers.SiglipTextModel.from_pretrained(MODEL, **options)

@@ -1,20 +1,16 @@
-"""Pretrained vision models from transformers or timm, behind one call."""
+"""Pretrained vision models from transformers, timm or open_clip, behind one call."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-import huggingface_hub.constants
-import timm
 import torch
-import transformers
 from torch import Tensor, nn
 
 from ncdcore.errors import CuratorError
+from ncdcore.features.defaults import DEFAULT_BACKBONE
+from ncdcore.features.loading import InputFormat, NoProcessorError, from_disk_or_hub, load_model
 from ncdcore.features.views import VIEWS, stacked
-
-Loaded = TypeVar("Loaded")
 
 
 class Backbone(nn.Module):
@@ -23,16 +19,16 @@ class Backbone(nn.Module):
     mean: Tensor
     std: Tensor
 
-    def __init__(self, model: nn.Module, processor: Any, pooled: bool) -> None:
+    def __init__(self, model: nn.Module, inputs: InputFormat, pooled: bool = True) -> None:
         super().__init__()
         self.model = model
         self.pooled = pooled
-        self.size, mean, std = _input_format(processor)
-        self.register_buffer("mean", torch.tensor(mean).view(1, -1, 1, 1))
-        self.register_buffer("std", torch.tensor(std).view(1, -1, 1, 1))
+        self.size, self.bgr = inputs.side, inputs.bgr
+        self.register_buffer("mean", torch.tensor(inputs.mean).view(1, -1, 1, 1))
+        self.register_buffer("std", torch.tensor(inputs.std).view(1, -1, 1, 1))
 
     def normalise(self, images: Tensor) -> Tensor:
-        return (images - self.mean) / self.std
+        return ((images.flip(1) if self.bgr else images) - self.mean) / self.std
 
     def forward(self, images: Tensor) -> Tensor:
         return self._features(self._run(images))
@@ -66,54 +62,24 @@ class Backbone(nn.Module):
 def load_backbone(name: str) -> Backbone:
     """Load a model by its hub name, by its timm name, or from a folder, in float32 on the CPU."""
     try:
-        return from_disk_or_hub(partial(_load, _source(name)))
-    except OSError as error:
+        backbone = Backbone(*from_disk_or_hub(partial(load_model, name))).eval()
+        with torch.no_grad():  # One that wants further inputs fails here, and not amid the work.
+            backbone(torch.zeros(1, 3, backbone.size, backbone.size))
+        return backbone
+    except NoProcessorError as error:
         raise CuratorError(
-            f"Cannot download or find the model '{name}'. Check its name and your connection to "
-            "huggingface.co, or copy the model to this machine and give its folder as the backbone."
+            f"'{name}' has no preprocessor_config.json, which gives the size and scale of its "
+            "input. If it is an image model, save its image processor beside it."
         ) from error
-    except (ValueError, RuntimeError, ImportError) as error:
+    except Exception as error:  # Each library, and each family of models, has its own.
+        if isinstance(error, OSError) and not Path(name).is_dir():
+            raise CuratorError(
+                f"Cannot download or find the model '{name}'. Check its name and your connection "
+                "to huggingface.co, or copy the model to this machine and give its folder as the "
+                "backbone."
+            ) from error
+        cause = str(error).strip().partition("\n")[0]
         raise CuratorError(
-            f"'{name}' is not a vision model that can be loaded ({str(error).splitlines()[0]}). "
-            "Choose a timm or transformers image model, such as facebook/dinov2-small."
+            f"'{name}' is not a vision model that can be loaded ({cause}). Choose a timm, "
+            f"transformers or open_clip image model, such as {DEFAULT_BACKBONE}."
         ) from error
-
-
-def from_disk_or_hub(load: Callable[[dict[str, Any]], Loaded]) -> Loaded:
-    """A model that is on disk needs no network, and no wait for one that is down."""
-    # Otherwise the hub's client calls home to describe its caller, even for a model on disk.
-    huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        return load({"local_files_only": True, "trust_remote_code": False})
-    except (OSError, TypeError, ValueError):  # Which one depends on the file that is missing.
-        return load({"trust_remote_code": False})
-
-
-def _source(name: str) -> str:
-    if not Path(name).is_dir() and timm.is_model(name):
-        config = timm.models.get_pretrained_cfg(name)
-        return (config and config.hf_hub_id) or name
-    return name
-
-
-def _load(source: str, options: dict[str, Any]) -> Backbone:
-    processor = transformers.AutoImageProcessor.from_pretrained(source, **options)
-    model, loading = transformers.AutoModel.from_pretrained(
-        source, output_loading_info=True, dtype=torch.float32, **options
-    )
-    # A classifier's checkpoint has no pooling layer, and transformers fills it with random weights.
-    pooled = not any("pooler" in key for key in loading["missing_keys"])
-    return Backbone(getattr(model, "vision_model", model), processor, pooled).eval()
-
-
-def _input_format(processor: Any) -> tuple[int, list[float], list[float]]:
-    """Return the side, mean and standard deviation that the model was trained with."""
-    if config := getattr(processor, "data_config", None):
-        return config["input_size"][-1], config["mean"], config["std"]
-    size = processor.crop_size if getattr(processor, "do_center_crop", False) else processor.size
-    side = size.get("height") or size.get("shortest_edge")
-    if not getattr(processor, "do_normalize", False):
-        return side, [0.0], [1.0]
-    return side, processor.image_mean, processor.image_std

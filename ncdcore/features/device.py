@@ -1,5 +1,7 @@
 """Where a model runs, and in which precision."""
 
+import logging
+
 import torch
 
 from ncdcore.errors import CuratorError
@@ -8,20 +10,39 @@ from ncdcore.features.int8 import has_fast_int8
 
 
 def choose_device(name: str = "auto") -> torch.device:
-    """Return the named device; `auto` is the first of CUDA, MPS and the CPU that is present."""
+    """Return the named device; `auto` is the first of CUDA, MPS and the CPU that works."""
+    present = present_devices()
+    if name != "auto" and name not in present:
+        raise CuratorError(
+            f"This machine has no device '{name}'. Choose one of: auto, {', '.join(present)}."
+        )
+    chosen = present[0] if name == "auto" else name
+    if not (fault := _fault(chosen)):
+        return torch.device(chosen)
+    if name != "auto":
+        raise CuratorError(
+            f"The device '{name}' cannot start ({fault}). Check its driver, or choose the CPU."
+        )
+    logging.getLogger(__name__).warning("The CPU is used: %s cannot start (%s).", chosen, fault)
+    return torch.device("cpu")
+
+
+def present_devices() -> list[str]:
     present = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
     if present:
         present.insert(0, "cuda")
     if torch.backends.mps.is_available():
         present.append("mps")
-    present.append("cpu")
-    if name == "auto":
-        return torch.device(present[0])
-    if name not in present:
-        raise CuratorError(
-            f"This machine has no device '{name}'. Choose one of: auto, {', '.join(present)}."
-        )
-    return torch.device(name)
+    return [*present, "cpu"]
+
+
+def _fault(device: str) -> str:
+    """A GPU is counted even if its driver is too old, or this torch has no kernels for it."""
+    try:
+        torch.zeros(1, device=device).add_(1).item()
+    except (RuntimeError, AssertionError) as error:
+        return str(error).strip().partition("\n")[0]
+    return ""
 
 
 def choose_precision(device: torch.device) -> torch.dtype:

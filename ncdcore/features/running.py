@@ -14,6 +14,7 @@ from torch import Tensor
 
 from ncdcore.errors import CuratorError, UnreadableImageError
 from ncdcore.features.backbone import load_backbone
+from ncdcore.features.device import choose_precision
 from ncdcore.features.dinov2 import for_inference
 from ncdcore.features.int8 import quantise
 from ncdcore.features.packing import pack
@@ -49,7 +50,10 @@ class Runner:
         if precision == torch.int8:
             quantise(self._model)
         else:  # The backbone itself keeps its normalisation in float32.
-            (backbone.model if self._model is backbone else self._model).to(precision)
+            weights = (backbone.model if self._model is backbone else self._model).to(precision)
+            # For a project from another machine: the same weights, without the slow emulation.
+            if choose_precision(device) == torch.float32:
+                weights.float()
         self._name, self._size, self._device = name, backbone.size, device
 
     def batches(self, files: Sequence[ImageFile]) -> Iterator[Batch]:

@@ -52,13 +52,14 @@ class Find:
 
     def prepare_words(self, *, report: Report = silent) -> None:
         """Show a few hundred images to SigLIP, which is downloaded on first use."""
-        search.prepare(self._folder, self._ledger.collection().images, self._features(), report)
+        images = self._ledger.collection().images
+        search.prepare(self._folder, images, self._features(), self._device(), report)
 
     def by_words(self, words: str, count: int = RANKED) -> list[int]:
         """The best matches first. The search is prepared if it has not been."""
         if not self.words_prepared():
             self.prepare_words()
-        scores = search.word_scores(self._folder, self._features(), words)
+        scores = search.word_scores(self._folder, self._features(), words, self._device())
         ranked = np.argsort(-scores)
         return ranked[~self._ledger.view().removed[ranked]][:count].tolist()
 
@@ -97,7 +98,8 @@ class Find:
         if not exemplars:
             raise CuratorError("Every category has a name already.")
         names = vocabulary or [*suggestions.built_in_vocabulary(), *view.state.names.values()]
-        suggestions.save_suggestions(self._folder, suggestions.suggest(exemplars, names, report))
+        suggested = suggestions.suggest(exemplars, names, report, self._device())
+        suggestions.save_suggestions(self._folder, suggested)
         return self.suggestions()
 
     def suggestions(self) -> dict[int, list[str]]:
@@ -124,6 +126,9 @@ class Find:
     def suspect_labels(self) -> dict[int, int]:
         """Given labels that their neighbours dispute: image id -> the favoured category's id."""
         return quality.suspect_labels(self._ledger.view().state, self._features())
+
+    def _device(self) -> str:
+        return self._ledger.run_of(self._ledger.view()).settings.device
 
     def _features(self) -> np.ndarray:
         settings = self._ledger.run_of(self._ledger.view()).settings

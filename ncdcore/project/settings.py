@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ncdcore.errors import CuratorError
-from ncdcore.features.defaults import DEFAULT_BACKBONE
+from ncdcore.features.defaults import DEFAULT_BACKBONE, plain_name
 from ncdcore.store.settings import Settings
 
 
@@ -19,10 +19,10 @@ def check_settings(settings: Settings) -> Settings:
         )
     if not 0 <= settings.seed < 2**32:
         raise CuratorError(f"The seed must be from 0 to {2**32 - 1}, not {settings.seed}.")
-    if not settings.backbone.strip():
+    if not (name := plain_name(settings.backbone)):
         raise CuratorError(f"The backbone needs a name, such as {DEFAULT_BACKBONE}.")
-    folder = Path(settings.backbone).expanduser()
-    backbone = str(folder.resolve()) if folder.is_dir() else settings.backbone.strip()
+    folder = Path(name).expanduser()
+    backbone = str(folder.resolve()) if folder.is_dir() else name
     return replace(
         settings, backbone=backbone, options=_typed_options(settings.method, settings.options)
     )

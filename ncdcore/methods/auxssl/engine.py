@@ -40,7 +40,7 @@ class Outputs:
 
 def fit(problem: Problem, options: Options, workspace: Workspace) -> Result:
     hardware = Hardware.named(workspace.device)
-    settings = resolve(options, len(problem.labels), hardware.device.type)
+    settings = resolve(options, len(problem.labels), hardware.device.type, hardware.memory)
     surveyed = survey(problem, workspace)
     classes = count_classes(problem, surveyed)
     guidance = Guidance.of(problem, classes)
@@ -68,7 +68,7 @@ def fit(problem: Problem, options: Options, workspace: Workspace) -> Result:
 
 def estimate_seconds(images: int, options: Options, device: str) -> float:
     hardware = Hardware.named(device)
-    settings = resolve(options, images, hardware.device.type)
+    settings = resolve(options, images, hardware.device.type, hardware.memory)
     batch_size = max(min(settings.batch_size, images), 1)
     seconds = 0.0
     for phase in phases(settings):

@@ -70,15 +70,20 @@ ADAPTER = replace(PRETRAINED, network="adapter", batch_size=256, rotation_weight
 PRETRAINED_STEPS = 400
 FEWEST_EPOCHS = 5
 MOST_EPOCHS = 100
+BYTES_AN_IMAGE = 90e6  # Its five views take up to 70 MB in the default backbone's last blocks.
+LEAST_BATCH = 16  # Fewer images hold too few pairs.
 COSINE_THRESHOLD = 0.9  # The paper gives none; its 0.01 would make every pair positive.
 
 
-def resolve(options: Options, images: int, device_type: str) -> Settings:
+def resolve(options: Options, images: int, device_type: str, memory: float = math.inf) -> Settings:
+    """`memory` is the GPU's, in bytes."""
     network = options.network or _default_network(options, device_type)
     if network == "resnet18":
         base = PRESETS[options.preset or ("cifar10" if device_type == "cuda" else "small")]
     else:
         base = ADAPTER if network == "adapter" else replace(PRETRAINED, network=network)
+        while network != "adapter" and base.batch_size > max(memory / BYTES_AN_IMAGE, LEAST_BATCH):
+            base = replace(base, batch_size=base.batch_size // 2)
         steps_per_epoch = max(images // (options.batch_size or base.batch_size), 1)
         epochs = math.ceil(PRETRAINED_STEPS / steps_per_epoch)
         base = replace(base, epochs=min(max(epochs, FEWEST_EPOCHS), MOST_EPOCHS))

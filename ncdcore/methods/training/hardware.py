@@ -1,5 +1,7 @@
 """How a training step runs on a device: precision, memory layout and compilation."""
 
+import math
+import os
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
@@ -34,15 +36,29 @@ class Hardware:
     def is_cuda(self) -> bool:
         return self.device.type == "cuda"
 
+    @property
+    def memory(self) -> float:
+        """Of a CUDA device, in bytes. Others share the machine's, and are given no limit."""
+        if self.is_cuda:
+            return torch.cuda.get_device_properties(self.device).total_memory
+        return math.inf
+
     def autocast(self) -> AbstractContextManager[Any]:
         if self.precision == torch.float32:
             return nullcontext()
         return torch.autocast(self.device.type, self.precision)
 
     def place(self, model: Model) -> Model:
-        """Move a model to the device, with its convolutions channels-last."""
+        """Move a model to the device, with its convolutions channels-last.
+
+        Not on MPS, where BatchNorm's backward pass fails on such inputs, or gives wrong gradients
+        (pytorch issue 175189).
+        """
         for layer in model.modules():
-            if isinstance(layer, nn.Conv2d):
+            if self.device.type == "mps":
+                if isinstance(layer, nn.BatchNorm2d):
+                    layer.register_forward_pre_hook(lambda _, inputs: inputs[0].contiguous())
+            elif isinstance(layer, nn.Conv2d):
                 layer.weight.data = layer.weight.data.to(memory_format=torch.channels_last)
         return model.to(self.device)
 
@@ -76,11 +92,12 @@ class Hardware:
 
     @contextmanager
     def training(self, seed: int, remedy: str) -> Iterator[None]:
-        """Seed the random numbers, tune the kernels, and turn a lack of memory into advice."""
-        was_tuning = torch.backends.cudnn.benchmark
-        torch.backends.cudnn.benchmark = True  # Every batch has the same shape.
+        """Seed the random numbers, and turn a lack of memory into advice."""
         try:
-            with torch.random.fork_rng([self.device] if self.is_cuda else []):
+            with (
+                torch.random.fork_rng([self.device] if self.is_cuda else []),
+                deterministic_cuda() if self.is_cuda else nullcontext(),
+            ):
                 reseed(seed)
                 yield
         except (RuntimeError, MemoryError) as error:
@@ -88,8 +105,23 @@ class Hardware:
                 raise
             place = "computer" if self.device.type == "cpu" else "GPU"
             raise CuratorError(f"The {place} ran out of memory in training. {remedy}") from error
-        finally:
-            torch.backends.cudnn.benchmark = was_tuning
+
+
+@contextmanager
+def deterministic_cuda() -> Iterator[None]:
+    """Kernels that add up in a fixed order, as PyTorch's notes on reproducibility prescribe.
+
+    An operation that has no such kernel warns, and runs.
+    """
+    os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+    mode, tuning = torch.get_deterministic_debug_mode(), torch.backends.cudnn.benchmark
+    torch.set_deterministic_debug_mode("warn")
+    torch.backends.cudnn.benchmark = False  # Timing picks other kernels from run to run.
+    try:
+        yield
+    finally:
+        torch.set_deterministic_debug_mode(mode)
+        torch.backends.cudnn.benchmark = tuning
 
 
 def reseed(*key: int) -> None:

@@ -18,7 +18,7 @@ from ncdcore.methods.registry import find_method
 from ncdcore.methods.selflabel import engine as selflabel
 from ncdcore.methods.selflabel.options import Options as SelfLabelOptions
 from ncdcore.methods.training.guidance import Guidance
-from ncdcore.methods.training.hardware import Hardware, compiled
+from ncdcore.methods.training.hardware import Hardware, compiled, deterministic_cuda
 
 # Tensors there have no values, so any attempt to read one on the host raises.
 META = Hardware(torch.device("meta"), torch.float32)
@@ -131,3 +131,22 @@ def test_a_full_gpu_ends_in_advice(device):
         Hardware.named(device).training(0, "Lower it."),
     ):
         torch.empty(2**44, device=device)
+
+
+def test_on_mps_batch_normalisation_gets_no_channels_last_input(monkeypatch):
+    monkeypatch.setattr(torch.nn.Module, "to", lambda model, _: model)
+    layers = torch.nn.Sequential(torch.nn.Conv2d(3, 4, 3), torch.nn.BatchNorm2d(4))
+    model = Hardware(torch.device("mps"), torch.float32).place(layers)
+    assert model(torch.rand(2, 8, 8, 3).permute(0, 3, 1, 2)).is_contiguous()
+
+
+def test_cuda_is_asked_for_deterministic_kernels_during_training_alone():
+    with deterministic_cuda():
+        assert torch.are_deterministic_algorithms_enabled() and not torch.backends.cudnn.benchmark
+    assert not torch.are_deterministic_algorithms_enabled()
+
+
+@pytest.mark.parametrize(("gigabytes", "batch"), [(24, 128), (8, 64), (4, 32), (1, 16)])
+def test_the_default_batch_follows_the_gpus_memory(gigabytes, batch):
+    assert resolve(AuxOptions(), 5000, "cuda", gigabytes * 1e9).batch_size == batch
+    assert resolve(AuxOptions(batch_size=200), 5000, "cuda", gigabytes * 1e9).batch_size == 200
