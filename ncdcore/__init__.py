@@ -12,10 +12,13 @@ if TYPE_CHECKING:
     from ncdcore.curation.accuracy import Accuracy
     from ncdcore.curation.changes import Changes
     from ncdcore.curation.decisions import DISCARDED, UNSORTED
+    from ncdcore.curation.disputes import Disagreement, Opinion
+    from ncdcore.curation.locks import BatchState
     from ncdcore.curation.seen import Outcome, Seen
     from ncdcore.curation.tally import DOUBTFUL_BELOW
     from ncdcore.curation.view import Category, View
     from ncdcore.errors import CuratorError, UnclearLabelsError
+    from ncdcore.evaluation.agreement import Agreement
     from ncdcore.explore.duplicates import Copies
     from ncdcore.export.formats import FORMATS, Format
     from ncdcore.images.collection import Collection
@@ -28,9 +31,12 @@ if TYPE_CHECKING:
     from ncdcore.pipeline.batch import Batch
     from ncdcore.pipeline.export_plan import ExportPlan
     from ncdcore.pipeline.repair import Finding
+    from ncdcore.project.guests import Guest, Guests
     from ncdcore.project.library import create_project, recent_projects, remember_project
     from ncdcore.project.project import Project
     from ncdcore.project.settings import check_settings
+    from ncdcore.review.count_check import CheckPlan, SampleStatus
+    from ncdcore.review.counts import Confusion, Count, Score
     from ncdcore.review.questions import Answer, Ask, Question, Response
     from ncdcore.store.runs import Run
     from ncdcore.store.settings import Settings
@@ -43,21 +49,30 @@ __all__ = [
     "TABLE_SUFFIXES",
     "UNSORTED",
     "Accuracy",
+    "Agreement",
     "Answer",
     "Ask",
     "Batch",
+    "BatchState",
     "Category",
     "Changes",
+    "CheckPlan",
     "Classifier",
     "Collection",
+    "Confusion",
     "Copies",
+    "Count",
     "CuratorError",
+    "Disagreement",
     "ExportPlan",
     "Finding",
     "Format",
+    "Guest",
+    "Guests",
     "Job",
     "Look",
     "Method",
+    "Opinion",
     "Outcome",
     "Prediction",
     "Predictions",
@@ -65,6 +80,8 @@ __all__ = [
     "Question",
     "Response",
     "Run",
+    "SampleStatus",
+    "Score",
     "Seen",
     "Settings",
     "Staging",
@@ -84,25 +101,31 @@ _MODULES = {
     "curation.accuracy": ("Accuracy",),
     "curation.changes": ("Changes",),
     "curation.decisions": ("DISCARDED", "UNSORTED"),
+    "curation.disputes": ("Disagreement", "Opinion"),
+    "curation.locks": ("BatchState",),
     "curation.seen": ("Outcome", "Seen"),
     "curation.tally": ("DOUBTFUL_BELOW",),
     "curation.view": ("Category", "View"),
     "errors": ("CuratorError", "UnclearLabelsError"),
+    "evaluation.agreement": ("Agreement",),
     "explore.duplicates": ("Copies",),
     "export.formats": ("FORMATS", "Format"),
-    "images.tables.formats": ("TABLE_SUFFIXES",),
     "images.collection": ("Collection",),
     "images.look": ("Look",),
     "images.staging": ("Staging",),
     "images.survey": ("Survey",),
+    "images.tables.formats": ("TABLE_SUFFIXES",),
     "jobs.job": ("Job",),
     "methods.registry": ("METHODS", "Method"),
     "pipeline.batch": ("Batch",),
     "pipeline.export_plan": ("ExportPlan",),
     "pipeline.repair": ("Finding",),
+    "project.guests": ("Guest", "Guests"),
     "project.library": ("create_project", "recent_projects", "remember_project"),
     "project.project": ("Project",),
     "project.settings": ("check_settings",),
+    "review.count_check": ("CheckPlan", "SampleStatus"),
+    "review.counts": ("Confusion", "Count", "Score"),
     "review.questions": ("Answer", "Ask", "Question", "Response"),
     "store.runs": ("Run",),
     "store.settings": ("Settings",),

@@ -7,6 +7,7 @@ import streamlit as st
 
 from ncdcore import FORMATS, CuratorError, ExportPlan, Project
 from pages.widgets import downloads, export_summary, jobs
+from pages.widgets.access import guest
 from pages.widgets.paths import typed_path
 from pages.widgets.readiness import ready_project
 from pages.widgets.text import say
@@ -71,10 +72,15 @@ with choices:
     suggested = (
         Path.home() / f"{project.folder.name}-{name if not form.suffix else 'dataset'}{form.suffix}"
     )
-    out = typed_path(st.text_input("Write to", str(suggested), key=f"out-{name}"))
+    out = (
+        None
+        if guest()
+        else typed_path(st.text_input("Write to", str(suggested), key=f"out-{name}"))
+    )
     writing = contents | manner | {"out": str(out)} if size and out else None
     with st.container(horizontal=True):
-        jobs.button("Write", job, writing, type="primary", icon=":material/save:")
+        if not guest():
+            jobs.button("Write", job, writing, type="primary", icon=":material/save:")
         downloads.button(project, form, contents | {"originals": manner["originals"]}, size)
     export_summary.outcome(project, job, writing)
 

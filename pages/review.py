@@ -20,7 +20,9 @@ def _thread_pools() -> ThreadpoolController:
 
 # A refit never changes the question on screen; a reload keeps it, and an undo brings it back.
 @st.cache_resource(show_spinner=False, max_entries=200)
-def _question(_project: Project, folder: Path, steps: int, step_id: str) -> Question | None:
+def _question(
+    _project: Project, folder: Path, curator: str, steps: int, last: str
+) -> Question | None:
     # The products are small, and threads that share one wait for the core that a refit has.
     with _thread_pools().limit(limits=1):
         return _project.review.next_question()
@@ -28,7 +30,8 @@ def _question(_project: Project, folder: Path, steps: int, step_id: str) -> Ques
 
 project = ready_project()
 view = project.view()
-asked_at = (project, project.folder, len(view.steps), view.step_id)
+last = view.history[-1].id if view.history else ""
+asked_at = (project, project.folder, view.curator, len(view.history), last)
 question = _question(*asked_at)
 if not question or {question.category, question.other} - {UNSORTED, *view.categories}:
     _question.clear(*asked_at)  # A refit may have raised a doubt, or emptied the cluster.

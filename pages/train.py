@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 import streamlit as st
 
 from pages.widgets import jobs, runs
+from pages.widgets.access import guest
 from pages.widgets.components import grid
 from pages.widgets.readiness import ready_project
 from pages.widgets.settings_form import settings_form
@@ -22,10 +23,14 @@ say(
     "It never changes a name, a given label or a confirmed image.",
     "muted",
 )
-chosen = None
-with st.expander("Settings"), showing_errors():
-    start = replace(run.settings, new_classes=None, device="auto")
-    chosen = settings_form(start, int((~view.discarded).sum()), runs.form_key(project, run, job))
+chosen: dict[str, object] | None = None
+if guest():  # The settings name files and machines, so a guest keeps those of the current run.
+    chosen = {}
+else:
+    with st.expander("Settings"), showing_errors():
+        start = replace(run.settings, new_classes=None, device="auto")
+        images = int((~view.discarded).sum())
+        chosen = settings_form(start, images, runs.form_key(project, run, job))
 with heading:
     jobs.button("Retrain", job, chosen, type="primary", icon=":material/refresh:")
 

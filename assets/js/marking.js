@@ -18,7 +18,8 @@ export class Marking {
 
   constructor(review, question, markable) {
     Object.assign(this, { review, question, markable });
-    this.labelled = question.kind === "doubtful" || question.kind === "check";
+    this.blind = question.kind === "blind";
+    this.labelled = this.blind || ["doubtful", "check", "count"].includes(question.kind);
     this.marks = new Marks(question, review.data.project, (id) => id === DISCARDED || review.known.has(id));
   }
 
@@ -35,7 +36,8 @@ export class Marking {
     image.dataset.image = id;
     const onmousemove = (event) => (event.movementX || event.movementY) && this.point(id);
     const tile = h("figure", { onmousemove, onmouseleave: () => this.point(null) }, image);
-    if (this.labelled) {
+    if (this.blind) tile.append(h("figcaption"));
+    else if (this.labelled) {
       const [, ...others] = this.question.choices[this.question.shown.indexOf(id)];
       const chip = (label, key, target, onclick) => h("button.chip", { type: "button", tabIndex: -1, target, onclick }, h("kbd", {}, key), label);
       const choose = (other, { shiftKey }) => (shiftKey ? this.markRun(id, other) : this.mark([id], this.marks.wrong.get(id) === other ? undefined : other));
@@ -47,6 +49,7 @@ export class Marking {
   }
 
   label(target) {
+    if (this.blind && !target) return "?";
     return typeof target === "string" ? target : (target === DISCARDED ? DISCARD : this.review.find(target)).label;
   }
 
@@ -54,6 +57,25 @@ export class Marking {
   revealRest() {
     if (!this.markable || this.seenToEnd) return false;
     this.tiles.get(this.question.shown.at(-1)).scrollIntoView({ block: "end" });
+    return true;
+  }
+
+  // On a blind page, moves the outline to the first image without a name, if there is one.
+  pointAtUnnamed() {
+    const id = this.question.shown.find((each) => !this.marks.wrong.get(each));
+    if (this.blind) this.point(id ?? null, null);
+    return this.blind && id !== undefined;
+  }
+
+  // Where "not this" is no answer, asks what the images are, and says whether it had to.
+  askForNames() {
+    const { unplaced } = this.marks;
+    if (unplaced.length && (this.blind || this.question.kind === "count")) {
+      this.pick(unplaced);
+      return true;
+    }
+    if (!this.pointAtUnnamed()) return false;
+    this.tiles.get(this.pointed).animate({ outlineOffset: ["12px", "2px"] }, 300);
     return true;
   }
 
@@ -99,7 +121,7 @@ export class Marking {
       for (const chip of tile.querySelectorAll(".chip")) chip.ariaPressed = chip.target === "other" ? unlisted : chip.target === chosen;
     });
     this.moveAll.hidden = !this.labelled || !unplaced.length;
-    this.moveAll.textContent = `Move ${unplaced.length} marked to…`;
+    this.moveAll.textContent = this.blind ? `Name ${unplaced.length} marked…` : `Move ${unplaced.length} marked to…`;
   }
 
   // A name typed at a marked image that has no category yet is for all such.
@@ -112,7 +134,11 @@ export class Marking {
     const typed = [...new Set(this.marks.wrong.values())].filter((name) => typeof name === "string");
     const categories = [...typed.map((label) => ({ id: label, label, colour: "none" })), ...data.categories, DISCARD];
     const title = ids.length > 1 ? `What are the ${counted(ids.length, "marked image")}?` : "What is it?";
-    pickCategory(root, title, categories, (target) => this.mark(ids, target), { creates: true, begun });
+    const name = (target) => {
+      this.mark(ids, target);
+      this.pointAtUnnamed();
+    };
+    pickCategory(root, title, categories, name, { creates: true, begun });
   }
 
   enlarge(id) {
@@ -141,7 +167,7 @@ export class Marking {
     else if (key === "e") this.enlarge(id);
     else if (this.labelled && key === "d") this.mark([id], DISCARDED);
     else if (this.labelled && key === "m") this.pick(this.withItsLike(id));
-    else if (this.labelled && /^\d$/.test(key) && choices[this.cursor][key]) this.mark([id], choices[this.cursor][key]);
+    else if (this.labelled && /^\d$/.test(key) && choices[this.cursor]?.[key]) this.mark([id], choices[this.cursor][key]);
     else return false;
     return true;
   }

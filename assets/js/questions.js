@@ -6,6 +6,11 @@ const yes = (label) => ({ key: "y", label, response: "yes", style: "primary" });
 const no = (label) => ({ key: "n", label, response: "no" });
 const accept = { key: "enter", label: "Accept the page", response: "yes", style: "primary" };
 
+const PAGES = { doubtful: "The least certain", check: "Spot check", count: "For the counts" };
+
+// Pages of a random sample, which would be none if pages could be passed over.
+export const SAMPLED = ["check", "count", "blind"];
+
 export const PASSES = [
   { key: ".", label: "Skip", response: "skip", title: "Ask again later" },
   { key: "/", label: "Not sure", response: "unsure", title: "Do not ask again" },
@@ -81,9 +86,20 @@ export function wording(question, find) {
         marks: true,
         answers: [yes("Yes"), no("No, mostly not")],
       };
+    case "blind":
+      return {
+        title: "Second opinion: what is each of these?",
+        hint: "Type the name of the outlined one and press Enter, and the outline moves on. Or click several, and type one name for all.",
+        sections: [["", "shown"]],
+        marks: true,
+        answers: [
+          { ...accept, label: "Done" },
+          { key: "/", label: "Not sure of the rest", response: "yes", partly: true, title: "Those without a name are left out of the comparison" },
+        ],
+      };
     default:
       return {
-        title: question.kind === "check" ? "Spot check: is each label right?" : "The least certain: is each label right?",
+        title: `${PAGES[question.kind]}: is each label right?`,
         hint: "Point at a wrong one to choose or type what it is. Shift-click another to mark the whole run the same way. Or click several, and type one name for all. The arrow keys work too.",
         sections: [["", "shown"]],
         marks: true,

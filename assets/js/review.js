@@ -6,7 +6,7 @@ import { onKey } from "./keys.js";
 import { Marking } from "./marking.js";
 import { after, send } from "./outbox.js";
 import { Gate } from "./pace.js";
-import { PASSES, offeredNames, wording } from "./questions.js";
+import { PASSES, SAMPLED, offeredNames, wording } from "./questions.js";
 
 const DONE = "There is nothing left to ask. Run a spot check to measure the dataset, or export it.";
 
@@ -58,7 +58,7 @@ class Review {
     Object.assign(this.root.dataset, { kind: question?.kind ?? "none", number });
     if (!question) return this.body.replaceChildren(h("p.empty", {}, DONE));
     const { title, hint, sections, marks, answers, typed } = wording(question, (id) => this.find(id));
-    this.answers = question.kind === "check" ? answers : [...answers, ...PASSES];
+    this.answers = SAMPLED.includes(question.kind) ? answers : [...answers, ...PASSES];
     this.takesTyping = typed;
     this.marking = new Marking(this, question, marks);
     const buttons = this.answers.map((answer) => {
@@ -71,6 +71,7 @@ class Review {
     );
     this.marking.draw();
     this.marking.watchEnd();
+    this.marking.pointAtUnnamed();
     this.gate.close([...this.body.querySelectorAll("img")].map((image) => image.decode()));
   }
 
@@ -100,13 +101,14 @@ class Review {
   }
 
   // The answer is to the question on screen now, even if another arrives while a name is typed.
-  choose({ response, name = null, picks }, start = {}) {
+  choose({ response, name = null, picks, partly }, start = {}) {
     const { data, marking, offered } = this;
     const answer = (given) => {
       send("answer", { question: data.question, answer: { ...given, wrong: [...marking.marks.wrong] } }, data);
       this.showReadiness();
     };
     if (!PASSES.some((pass) => pass.response === response) && !picks && marking.revealRest()) return this.gate.close();
+    if (!partly && marking.askForNames()) return;
     if (!picks) return answer({ response, name });
     const others = data.categories.filter(({ id, named }) => named && id !== data.question.category);
     pickCategory(this.root, "What is it?", others, (picked) => answer({ response: "name", name: picked }), { creates: true, offered, ...start });

@@ -30,7 +30,7 @@ class Toolbar {
     connect(data, setStateValue);
     this.data = data;
     this.last.title = this.last.textContent = data.undo ? `Undo takes back: ${data.undo}` : "";
-    this.title.textContent = data.title;
+    this.title.textContent = data.curator ? `${data.title} · ${data.curator}` : data.title;
     const parts = [`${data.confirmed.toLocaleString("en")}/${data.images.toLocaleString("en")} confirmed`];
     if (data.new) parts.unshift(`${data.named}/${data.new} new named`);
     this.summary.title = "Given labels count as confirmed.";
@@ -46,12 +46,18 @@ class Toolbar {
 
   showHistory() {
     const { data } = this;
-    const rows = data.steps.toReversed().map((summary, i) => {
+    const shared = data.history.some(({ curator }) => curator !== data.curator);
+    let own = 0;
+    const rows = data.history.toReversed().map(({ summary, curator, time }) => {
+      const count = curator === data.curator && ++own;
       const undo = () => {
         dialog.close();
-        for (let step = 0; step <= i; step++) send("undo", {}, data);
+        for (let step = 0; step < count; step++) send("undo", {}, data);
       };
-      return h("div", {}, h("span", {}, summary), button(i ? `Undo these ${i + 1}` : "Undo", undo));
+      const when = new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+      const signature = h("small", {}, [curator || (shared && "The owner"), when].filter(Boolean).join(" · "));
+      const label = count > 1 ? `Undo ${shared ? "my last" : "these"} ${count}` : "Undo";
+      return h("div", {}, h("span", {}, summary, signature), count && button(label, undo));
     });
     const list = rows.length ? h("div.options.steps", {}, ...rows) : h("p.empty", {}, "Your decisions will be listed here.");
     const close = h("footer", {}, button("Close", () => dialog.close(), { autofocus: true }));

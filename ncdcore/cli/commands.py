@@ -11,6 +11,8 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from ncdcore.cli import results
+from ncdcore.cli.arguments import Curator, Overwrite, ProjectFolder
 from ncdcore.cli.terminal import (
     print_intake,
     print_list,
@@ -35,7 +37,6 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-ProjectFolder = Annotated[Path, Argument(metavar="DIR", help="The project's folder.")]
 Port = Annotated[int | None, Option(min=1, max=65535, help="Default: the first free from 8501.")]
 Host = Annotated[str, Option(help="Any other address requires a token, which is printed.")]
 NoBrowser = Annotated[bool, Option("--no-browser", help="Do not open a browser.")]
@@ -48,8 +49,8 @@ Seed = Annotated[int | None, Option(help="The same seed gives the same result.")
 Fields = Annotated[
     Path | None, Option(metavar="TABLE", help="Further columns to keep with the images, or boxes.")
 ]
-Overwrite = Annotated[
-    bool, Option("--overwrite", help="Replace an earlier export also if it has been edited.")
+Guest = Annotated[
+    list[str] | None, Option(metavar="NAME", help="With --host, a link for this curator.")
 ]
 Epochs = Annotated[int | None, Option(help="How long selflabel or auxssl trains.")]
 Set = Annotated[
@@ -100,6 +101,7 @@ def discover(
     seed: Seed = 0,
     epochs: Epochs = None,
     set_: Set = None,
+    curator: Annotated[str | None, Option(metavar="NAME", help="The project's owner.")] = None,
 ) -> None:
     """Make a project and find its categories. If interrupted, run it again to carry on."""
     from ncdcore.project.project import Project
@@ -116,6 +118,8 @@ def discover(
     with Project.create(
         project, images, labels, columns=columns, fields=fields, class_level=class_level, look=look
     ) as made:
+        if curator:
+            made.set_owner(curator)
         print_reading(made.sources.collection())
         try:
             with progress_bar() as report:
@@ -137,12 +141,16 @@ def review(
     host: Host = "127.0.0.1",
     port: Port = None,
     no_browser: NoBrowser = False,
+    curator: Curator = None,
+    guest: Guest = None,
 ) -> None:
     """Open the app to name, merge, split and correct."""
     from ncdcore.cli.launcher import launch
     from ncdcore.project.project import Project
 
-    launch(Project(folder).folder if folder else None, host, port, not no_browser)
+    launch(
+        Project(folder).folder if folder else None, host, port, not no_browser, curator, guest or ()
+    )
 
 
 @app.command()
@@ -156,6 +164,7 @@ def retrain(
     seed: Seed = None,
     epochs: Epochs = None,
     set_: Set = None,
+    curator: Curator = None,
 ) -> None:
     """Learn from the decisions so far. Settings default to those of the current run."""
     from ncdcore.project.project import Project
@@ -163,7 +172,7 @@ def retrain(
     changes = _given(
         new_classes=new_classes, method=method, backbone=backbone, device=device, ray=ray, seed=seed
     )
-    with Project(folder) as project:
+    with Project(folder, curator) as project:
         with progress_bar() as report:
             run = project.retrain(**changes, options=_options(epochs, set_), report=report)
         stdout.print(*run.notes, sep="\n")
@@ -177,11 +186,12 @@ def add(
     fields: Fields = None,
     device: Device = None,
     ray: Ray = None,
+    curator: Curator = None,
 ) -> None:
     """Sort further images into the categories, or into new ones. Every decision stays."""
     from ncdcore.project.project import Project
 
-    with Project(folder) as project:
+    with Project(folder, curator) as project:
         with progress_bar() as report:
             run = project.add(
                 images, fields=fields, **_given(device=device, ray=ray), report=report
@@ -315,6 +325,10 @@ def evaluate(
         scores = project.evaluate(truth)
     for name, value in scores.items():
         stdout.print(f"{name:<16}{'undefined' if value is None else value}")
+
+
+for command in (results.counts, results.lock, results.curators):
+    app.command()(command)
 
 
 def main() -> None:

@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 import webbrowser
+from collections.abc import Sequence
 from pathlib import Path
 
 import psutil
@@ -20,29 +21,58 @@ LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
 USUAL_PORTS = range(8501, 8601)
 
 
-def launch(project: Path | None, host: str, port: int | None, browser: bool) -> None:
+def launch(
+    project: Path | None,
+    host: str,
+    port: int | None,
+    browser: bool,
+    curator: str | None = None,
+    guests: Sequence[str] = (),
+) -> None:
     """Serve until interrupted. Other settings are in `.streamlit/config.toml`, beside the app."""
     from streamlit.web import cli
 
     host = LOOPBACK if host == "localhost" else host
+    if guests and (host == LOOPBACK or project is None):
+        raise CuratorError("--guest needs a project's folder, and --host, such as --host 0.0.0.0.")
     port = _free_port(host, port)
     reachable = LOOPBACK if host == EVERYWHERE else host
     url = f"http://{reachable}:{port}/"
     flags = [f"--server.port={port}", f"--server.address={host}", "--server.headless=true"]
     if host != LOOPBACK:
         names, token = _names(host), secrets.token_urlsafe(24)
-        os.environ |= {"NCD_TOKEN": token, "NCD_HOSTS": " ".join(names)}
+        address = f"http://{names[0]}:{port}/"
+        os.environ |= {"NCD_TOKEN": token, "NCD_HOSTS": " ".join(names), "NCD_ADDRESS": address}
         flags += [f"--server.allowedHosts={name}" for name in (*names, LOOPBACK, "localhost")]
         flags.append("--logger.hideWelcomeMessage=true")  # Its addresses lack the token.
         url += f"?token={token}"
         stdout.print("Anyone with this address can use the app, and read your files:")
-        stdout.print(f"  http://{names[0]}:{port}/?token={token}")
+        stdout.print(f"  {address}?token={token}")
+        if project:
+            _print_links(project, guests, address)
+    if curator:
+        os.environ["NCD_CURATOR"] = curator
     if project:
         os.environ["NCD_PROJECT"] = str(project)
     if browser:
         threading.Thread(target=_open_when_ready, args=(reachable, port, url), daemon=True).start()
     sys.argv = ["streamlit", "run", str(APP_FOLDER / "app.py"), *flags]
     cli.main()
+
+
+def _print_links(folder: Path, names: Sequence[str], address: str) -> None:
+    """Those of the named guests, and of earlier ones that have not been revoked."""
+    from ncdcore.project.guests import Guests
+    from ncdcore.project.project import Project
+
+    with Project(folder) as project:
+        guests = Guests(project)
+        for name in names:
+            guests.invite(name)
+        for guest in guests.all():
+            stdout.print(
+                f"For {guest.name}, to this project only:\n  {address}?token={guest.token}"
+            )
 
 
 def _names(host: str) -> list[str]:

@@ -9,7 +9,7 @@ CONFIDENCE = 0.95
 
 @dataclass(frozen=True)
 class Accuracy:
-    """The share of right labels among the images in named categories, given ones included."""
+    """The share of right labels among the images that a spot check drew from, given ones too."""
 
     estimate: float
     low: float
@@ -17,13 +17,22 @@ class Accuracy:
     sampled: int
     changed_since: int  # labels that have changed after the check; the interval allows for them
     unnamed: int = 0  # images that are kept but have no named category, of which it says nothing
+    unsampled: int = 0  # images added or named after the check; nor does it speak for those
+    covered: int = 0  # the images that it does speak for
 
     def __str__(self) -> str:
+        labels = "labels in named categories"
+        if self.unsampled:
+            labels = counted(self.covered, "earlier label")
         line = (
-            f"An estimated {self.estimate:.1%} of the labels in named categories are right "
+            f"An estimated {self.estimate:.1%} of the {labels} are right "
             f"({CONFIDENCE:.0%} interval {self.low:.1%} to {self.high:.1%}), "
             f"by a spot check of {counted(self.sampled, 'image')}"
         )
+        if self.unsampled:
+            line += (
+                f". It says nothing of the {counted(self.unsampled, 'image')} added or named since"
+            )
         if self.unnamed:
             line += f". That leaves out {counted(self.unnamed, 'image')} without a named category"
         return line

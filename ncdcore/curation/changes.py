@@ -1,12 +1,17 @@
 """What the current run changed."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from ncdcore.curation.decisions import Decision, Kind
 from ncdcore.curation.view import View
 from ncdcore.files.text import counted
+
+NEWLY_ADDED = -1  # in place of the category that an image came from
+NO_IMAGES = np.empty(0, int)
 
 
 @dataclass(frozen=True)
@@ -29,22 +34,34 @@ def moved_images(view: View) -> np.ndarray:
     return moved[state.resolve_all(state.moved_from[moved]) != state.category[moved]]
 
 
-def flows(view: View) -> list[Flow]:
+def added_images(in_force: Sequence[Decision]) -> np.ndarray:
+    """Those that came with the current run."""
+    latest = (i for i in reversed(range(len(in_force))) if in_force[i].kind is Kind.RUN)
+    run = next(latest, 0)
+    return in_force[run - 1].images if run and in_force[run].joined else NO_IMAGES
+
+
+def flows(view: View, added: np.ndarray) -> list[Flow]:
     """From where to where the images went, the largest flow first."""
     moved, state = moved_images(view), view.state
     sources, targets = state.resolve_all(state.moved_from[moved]), state.category[moved]
+    sources[np.isin(moved, added)] = NEWLY_ADDED
     pairs = Counter(zip(sources.tolist(), targets.tolist(), strict=True))
-    return [Flow(view.label(a), view.label(b), count) for (a, b), count in pairs.most_common()]
+    return [
+        Flow("Newly added" if a == NEWLY_ADDED else view.label(a), view.label(b), count)
+        for (a, b), count in pairs.most_common()
+    ]
 
 
-def describe(before: View, after: View) -> str:
+def describe(before: View, after: View, added: np.ndarray = NO_IMAGES) -> str:
     """One line for the curator about a run that has just become current."""
     new = sum(each.origin == "new" and each.size > 0 for each in after.categories.values())
     found = counted(new, "new category", "new categories")
     if before.state.run is None:
         return f"Found about {found}." if new else "Found no new categories."
-    moved = len(moved_images(after))
-    sentences = [f"{counted(moved, 'image')} changed category." if moved else "No image moved."]
+    moved = len(np.setdiff1d(moved_images(after), added))
+    image = "earlier image" if len(added) else "image"
+    sentences = [f"{counted(moved, image)} changed category." if moved else f"No {image} moved."]
     if appeared := len(after.categories.keys() - before.categories.keys()):
         sentences.append(f"{counted(appeared, 'cluster')} appeared.")
     if gone := len(before.categories.keys() - after.categories.keys()):

@@ -7,8 +7,8 @@ from ncdcore.store import log, snapshots
 from ncdcore.store.database import Database
 
 SNAPSHOTS_KEPT = 14  # With their refits, they let undo bring back the predictions of 100 steps.
-# Going back to a run and the result of a spot check depend on the predictions of that moment.
-LASTING = (Kind.RUN, Kind.SAMPLE)
+# Going back to a run and what a sample shows depend on the predictions of that moment.
+LASTING = (Kind.RUN, Kind.SAMPLE, Kind.DRAW, Kind.LOCK)
 
 
 def is_due(db: Database, history: History) -> bool:

@@ -27,6 +27,11 @@ class Kind(StrEnum):
     REFIT = "refit"  # the same for the run's update or regrouping that `details` names
     ANSWER = "answer"  # a review question was answered; what follows from that is joined to it
     SAMPLE = "sample"  # a spot check of `images` begins; without images, it is given up
+    DRAW = "draw"  # `images` join the sample that corrects the counts; or open draws are given up
+    BLIND_SAMPLE = "blind_sample"  # the author's second opinion on `images` begins, or stops
+    OPINION = "opinion"  # the author would have `images` in their `targets`; no label changes
+    LOCK = "lock"  # `images` keep their labels
+    UNLOCK = "unlock"
     UNDO = "undo"  # the author's latest step, or the one that `details` names, is out of force
     REDO = "redo"
 
@@ -43,6 +48,11 @@ class Decision(Entry):
     def signed(self) -> str:
         """The summary, with its author if they have a name."""
         return f"{self.curator}: {self.summary}" if self.curator else self.summary
+
+    @property
+    def settles(self) -> bool:
+        """Whether it is the last word on images about which curators differ."""
+        return "settles" in self.details
 
     @property
     def quiet(self) -> bool:

@@ -83,14 +83,17 @@ def merge(view: View, categories: Iterable[int | str], into: int | str | None) -
 def split(
     view: View, category: int | str, groups: Sequence[Iterable[int]], create: NewCategories
 ) -> Decision:
-    """The first group stays. So does any image that is given or confirmed."""
+    """The first group stays. So does any image that is given, confirmed or locked."""
     subject, state = view.find(category), view.state
     leaving = [image_ids(view, group) for group in groups[1:]]
     if any((state.category[group] != subject.id).any() for group in leaving):
         raise CuratorError(f"{subject.label} has changed since the preview. Preview it again.")
-    leaving = [free for group in leaving if len(free := group[~state.verified[group]])]
+    stays = state.verified | state.locked
+    leaving = [free for group in leaving if len(free := group[~stays[group]])]
     if not leaving:
-        raise CuratorError("Nothing would leave: given and confirmed images stay in a split.")
+        raise CuratorError(
+            "Nothing would leave: given, confirmed and locked images stay in a split."
+        )
     images = image_ids(view, np.concatenate(leaving))
     if len(images) < sum(map(len, leaving)):
         raise CuratorError("An image can be in only one group of a split.")
@@ -121,9 +124,8 @@ def relabel(view: View, targets: Mapping[int, int]) -> Decision:
         image_ids(view, targets),
         [view.find(target).id for target in targets.values()],
     )
-    return Decision(
-        Kind.CONFIRM, f"Relabelled {counted(len(ids), 'image')}", ids, np.array(categories)
-    )
+    summary = f"Relabelled {counted(len(ids), 'image')} as {view.listed(categories)}"
+    return Decision(Kind.CONFIRM, summary, ids, np.array(categories))
 
 
 def judge(view: View, kind: Kind, images: Iterable[int], seen_in: Sequence[int] | None) -> Decision:
@@ -139,12 +141,10 @@ def judge(view: View, kind: Kind, images: Iterable[int], seen_in: Sequence[int] 
         raise CuratorError("These images are in no category. Move them to one.")
     # A cluster that a refit has emptied since it was seen is still the one that is meant.
     targets = view.state.resolve_all(targets)
-    labels = {
-        view.label(category) if category in view.placeholders else view.find(category).label
-        for category in set(targets.tolist())
-    }
-    where = f" {'in' if kind is Kind.CONFIRM else 'from'} {min(labels)}" if len(labels) == 1 else ""
-    summary = f"{kind.capitalize()}ed {counted(len(ids), 'image')}{where}"
+    for unknown in set(targets.tolist()) - set(view.placeholders):
+        view.find(unknown)
+    where = f"{'in' if kind is Kind.CONFIRM else 'from'} {view.listed(targets.tolist())}"
+    summary = f"{kind.capitalize()}ed {counted(len(ids), 'image')} {where}"
     return Decision(kind, summary, ids, targets)
 
 
@@ -158,12 +158,12 @@ def discard(view: View, images: Iterable[int], copies_of: Sequence[int] | None =
             raise CuratorError("The copy that you chose to keep has been discarded. Look again.")
         images = np.array(images)[~gone].tolist()
     ids = image_ids(view, images)
-    return Decision(Kind.DISCARD, f"Discarded {counted(len(ids), 'image')}", ids)
+    return Decision(Kind.DISCARD, f"Discarded {_described(view, ids, 'from')}", ids)
 
 
 def restore(view: View, images: Iterable[int]) -> Decision:
     ids = image_ids(view, images)
-    return Decision(Kind.RESTORE, f"Restored {counted(len(ids), 'image')}", ids)
+    return Decision(Kind.RESTORE, f"Restored {_described(view, ids, 'to')}", ids)
 
 
 def remove(view: View, images: Iterable[int]) -> Decision:
@@ -187,6 +187,10 @@ def redo(view: View) -> Decision:
     if view.redoable is None:
         raise CuratorError("There is nothing to redo.")
     return Decision(Kind.REDO, f"Redone: {view.redoable}")
+
+
+def _described(view: View, ids: np.ndarray, preposition: str) -> str:
+    return f"{counted(len(ids), 'image')} {preposition} {view.listed(view.category[ids].tolist())}"
 
 
 def image_ids(view: View, images: Iterable[int]) -> np.ndarray:

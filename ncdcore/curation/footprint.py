@@ -8,7 +8,15 @@ import numpy as np
 from ncdcore.curation.decisions import UNSORTED, Decision, Kind
 
 # These decide each of their images by itself, so they can do without some.
-IMAGE_BY_IMAGE = (Kind.CONFIRM, Kind.REJECT, Kind.SHIFT, Kind.DISCARD, Kind.RESTORE, Kind.REMOVE)
+IMAGE_BY_IMAGE = (
+    Kind.CONFIRM,
+    Kind.REJECT,
+    Kind.SHIFT,
+    Kind.DISCARD,
+    Kind.RESTORE,
+    Kind.REMOVE,
+    Kind.OPINION,
+)
 
 
 @dataclass(frozen=True)
@@ -17,18 +25,19 @@ class Footprint:
     categories: set[int]  # that are referred to
     redefined: set[int]  # named, moved, merged or split, so that they stand for something else
     regroups: bool  # whether any unnamed cluster may stand for something else
-    checks: bool  # whether a spot check begins, stops or goes on
+    draws: bool  # whether a random sample of the labels is drawn, or given up
+    checks: bool  # whether a page of one is judged
 
 
 def footprint(decisions: Iterable[Decision]) -> Footprint:
-    images, regroups, checks = [np.empty(0, int)], False, False
+    images, regroups, draws, checks = [np.empty(0, int)], False, False, False
     categories: set[int] = set()
     redefined: set[int] = set()
     for decision in decisions:
         kind, subjects = decision.kind, {decision.category or UNSORTED}
         if kind is Kind.ANSWER:  # Its effects are entries of their own.
             subjects.add(decision.details["other"])
-            checks |= decision.details["kind"] == "check"
+            checks |= decision.details["kind"] in ("check", "count")
         else:
             subjects.update(np.unique(decision.targets).tolist())
         lineage = decision.details.get("lineage", {})
@@ -36,11 +45,11 @@ def footprint(decisions: Iterable[Decision]) -> Footprint:
         redefined.update(lineage.get("moved", ()))
         if kind in (Kind.MERGE, Kind.SPLIT, Kind.OUTSIDE_ID) or decision.name is not None:
             redefined |= subjects
-        if kind in (*IMAGE_BY_IMAGE, Kind.SPLIT, Kind.ADD):
+        if kind in (*IMAGE_BY_IMAGE, Kind.SPLIT, Kind.ADD, Kind.LOCK, Kind.UNLOCK):
             images.append(decision.images)
         regroups |= kind in (Kind.RUN, Kind.REFIT) and not decision.quiet
-        checks |= kind is Kind.SAMPLE
-    return Footprint(np.concatenate(images), categories, redefined, regroups, checks)
+        draws |= kind in (Kind.SAMPLE, Kind.DRAW)
+    return Footprint(np.concatenate(images), categories, redefined, regroups, draws, checks)
 
 
 def independent(step: list[Decision], later: list[Decision]) -> bool:
@@ -49,7 +58,8 @@ def independent(step: list[Decision], later: list[Decision]) -> bool:
     return not (
         first.regroups
         or second.regroups
-        or second.checks  # A spot check measures the labels as the step left them.
+        or second.draws  # A sample is of the labels as the step left them.
+        or (first.draws and second.checks)
         or np.isin(first.images, second.images).any()
         or first.redefined & second.categories
         or second.redefined & first.categories

@@ -10,6 +10,7 @@ import numpy as np
 
 from ncdcore.curation import compaction
 from ncdcore.curation.decisions import UNSORTED, Decision
+from ncdcore.curation.disputes import without_overwriting
 from ncdcore.curation.history import History
 from ncdcore.curation.seen import Outcome, Seen, as_seen
 from ncdcore.curation.state import State
@@ -150,6 +151,7 @@ class Ledger:
             if not (step := [replace(d, curator=view.curator) for d in _as_step(decide(view))]):
                 return Outcome("")
             step, outcome = as_seen(step, history, seen)
+            step, outcome = without_overwriting(step, outcome, view)
             log.append_entry(self.db, decision_id or uuid.uuid4().hex, step[0], self.curator)
             for decision in step[1:]:
                 joined = replace(decision, joined=True)

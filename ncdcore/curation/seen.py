@@ -91,6 +91,8 @@ def _trimmed(
     emptied: set[int | None] = set()  # If none of the shown images move, none follow them.
     spared = step[0].details.get("spared", [])
     causes: dict[str, None] = {}  # the summaries of the unseen steps that got in the way
+    checks = footprint(step).checks  # Such a page counts as judged, whatever it changes.
+    locked = False
     for decision in step:
         if decision.kind not in IMAGE_BY_IMAGE:
             for other in unseen:
@@ -100,6 +102,9 @@ def _trimmed(
             continue
         held = state.removed[decision.images] | np.isin(decision.images, spared)
         held |= decision.kind is Kind.SHIFT and decision.category in emptied
+        if not (checks or decision.settles or decision.kind is Kind.OPINION):
+            held |= state.locked[decision.images]
+            locked |= bool(state.locked[decision.images].any())
         for other in unseen:
             if (changed := _changed(decision, state, other.footprint)).any():
                 held, causes[other.summary] = held | changed, None
@@ -112,10 +117,11 @@ def _trimmed(
     if not left:
         return step, Outcome(step[0].summary)
     reason = "decided otherwise" if spared else "removed from the project"
+    if locked:
+        reason = "locked with a finished batch"
     if causes:
         listed = [*causes][:CAUSES_LISTED] + ["…"] * (len(causes) > CAUSES_LISTED)
         reason = f"changed meanwhile ({'; '.join(listed)})"
-    checks = footprint(step).checks  # Such a page counts as judged, whatever it changes.
     if not checks and all(decision.kind is Kind.ANSWER for decision in kept):
         these = "this image" if len(left) == 1 else "these images"
         raise CuratorError(f"Nothing was done: {these} had been {reason}.")
@@ -153,7 +159,8 @@ def _clashes(decision: Decision, state: State, other: Footprint) -> bool:
         or mine.categories & _redefined(state, other)
         or np.isin(mine.images, other.images).any()
         or (mine.regroups and (other.regroups or other.redefined))
-        or (mine.checks and other.checks)
+        or (mine.draws and (other.draws or other.checks))
+        or (mine.checks and other.draws)
     )
 
 

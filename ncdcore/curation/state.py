@@ -13,6 +13,7 @@ import numpy as np
 
 from ncdcore.curation import tree
 from ncdcore.curation.decisions import UNSORTED, Decision, Kind
+from ncdcore.curation.records import Draw, Rating
 from ncdcore.store.arrays import padded
 from ncdcore.store.runs import Proposal
 
@@ -51,6 +52,7 @@ class State:
     removed: np.ndarray  # (N,) bool
     decided: np.ndarray  # (N,) bool: confirmed or restored by a curator, even if its label is given
     confirmation: np.ndarray  # (N,) the log position that first confirmed it where it is, or 0
+    locked: np.ndarray  # (N,) bool: in a batch that is finished
     # The unconfirmed members of a cluster become a bag when a decision makes it persistent.
     bag: np.ndarray  # (N,) an index into `bag_owners`, or NO_BAG
     moved_from: np.ndarray  # (N,) the category that the current run took it from, or -1
@@ -65,6 +67,10 @@ class State:
     run: int | None = None
     answers: MutableSequence[Decision] = field(default_factory=list)
     sample: Sample | None = None
+    draws: list[Draw] = field(default_factory=list)
+    blind_samples: list[Decision] = field(default_factory=list)
+    opinions: list[Rating] = field(default_factory=list)  # each curator's latest, until settled
+    blind_ratings: list[Rating] = field(default_factory=list)  # all, for the agreement
 
     @classmethod
     def from_given(cls, given: np.ndarray, names: dict[int, str]) -> "State":
@@ -77,6 +83,7 @@ class State:
             removed=np.zeros(len(given), bool),
             decided=np.zeros(len(given), bool),
             confirmation=np.zeros(len(given), np.int32),
+            locked=np.zeros(len(given), bool),
             bag=np.full(len(given), NO_BAG, np.int32),
             moved_from=np.full(len(given), -1, np.int32),
             names=dict(names),
@@ -104,6 +111,11 @@ class State:
     def verified(self) -> np.ndarray:
         """(N,) whether the label was given or confirmed by a person."""
         return self.source != Source.PREDICTED
+
+    @property
+    def unchecked(self) -> np.ndarray:
+        """(N,) whether the image is kept, and its label is only a prediction."""
+        return ~self.verified & ~self.discarded
 
     def members(self, category: int) -> np.ndarray:
         return np.flatnonzero((self.category == category) & ~self.discarded)
@@ -166,6 +178,19 @@ class State:
             case Kind.SAMPLE:
                 drawn_from = self.named_categories()
                 self.sample = Sample(images, drawn_from, len(self.answers), self.sample)
+            case Kind.DRAW:
+                self._draw(decision)
+            case Kind.BLIND_SAMPLE:
+                self.blind_samples.append(decision)
+            case Kind.OPINION:
+                self._opine(decision)
+            case Kind.LOCK:  # The clusters of a finished batch are not regrouped either.
+                self._make_persistent(*set(self.category[images].tolist()) - {UNSORTED})
+                self.locked[images] = True
+            case Kind.UNLOCK:
+                self.locked[images] = False
+        if self.opinions and (decision.settles or decision.kind is Kind.CONFIRM):
+            self._drop_opinions(decision)
 
     def name_and_place(self, decision: Decision) -> None:
         """The part of a decision that gives names and parents."""
@@ -176,6 +201,37 @@ class State:
             self.parents.update(zip(ids[1:], ids, strict=False))
         if decision.name is not None:
             self.names[decision.category or UNSORTED] = decision.name
+
+    def _draw(self, decision: Decision) -> None:
+        details, frame = decision.details, np.flatnonzero(self.unchecked)
+        if "kept" in details:
+            del self.draws[details["kept"] :]
+            return
+        then = frame, self.category[frame], self.confidence[frame]
+        self.draws.append(Draw(decision.images, details["probabilities"], details["afresh"], *then))
+
+    def _opine(self, decision: Decision) -> None:
+        images, targets = decision.images.tolist(), decision.targets.tolist()
+        self._make_persistent(*(target for target in targets if target > UNSORTED))
+        self._drop_opinions(decision)
+        ratings = [
+            Rating(
+                image, target, decision, int(self.category[image]), int(self.confirmation[image])
+            )
+            for image, target in zip(images, targets, strict=True)
+        ]
+        self.opinions += ratings
+        self.blind_ratings += ratings if "blind" in decision.details else []
+
+    def _drop_opinions(self, decision: Decision) -> None:
+        """A curator's later word on an image replaces their own; a settlement, everyone's."""
+        images = set(decision.images.tolist())
+        self.opinions = [
+            each
+            for each in self.opinions
+            if each.image not in images
+            or not (decision.settles or each.entry.curator == decision.curator)
+        ]
 
     def _new_bag(self, images: np.ndarray, owner: int) -> None:
         self.bag[images] = len(self.bag_owners)
@@ -246,7 +302,7 @@ class State:
     def _adopt(self, proposal: Proposal, kept: np.ndarray) -> None:
         proposed = self.resolve_all(proposal.category)
         barred = [i for i, c in self.rejections if i < len(proposed) and proposed[i] == c]
-        stays = self.verified
+        stays = self.verified | self.locked
         stays[kept] = stays[barred] = True
         follows = np.flatnonzero(~stays[: len(proposed)])
         self.category[follows] = proposed[follows]

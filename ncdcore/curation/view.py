@@ -1,7 +1,7 @@
 """What a project looks like at one moment: what is shown, and what is exported."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -95,6 +95,14 @@ class View:
             return None
         return self.entries[position - 1].curator, self.entries[position - 1].time
 
+    def confirmed_by_another(self, images: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """For each image, whether a curator other than the one who is looking has confirmed it."""
+        positions = self.state.confirmation[images]
+        distinct = np.unique(positions[positions > 0]).tolist()
+        return np.isin(
+            positions, [p for p in distinct if self.entries[p - 1].curator != self.curator]
+        )
+
     @property
     def run(self) -> int | None:
         return self.state.run
@@ -178,6 +186,12 @@ class View:
         state.bag_owners = [state.resolve(owner) for owner in state.bag_owners]
         state.rejections = set()  # "Not this" was said of the finer categories.
         return replace(self, state=state, counts=tally(state))
+
+    def listed(self, categories: Iterable[int]) -> str:
+        """Their labels for a summary: the commonest two, and how many more there are."""
+        ranked = [category for category, _ in Counter(map(self.resolve, categories)).most_common()]
+        labels = ", ".join(map(self.label, ranked[:2]))
+        return labels + f" and {len(ranked) - 2} more" * (len(ranked) > 2)
 
     def named(self, name: str) -> Category | None:
         """The category with this label, in any case if need be; or with this lineage, abridged."""

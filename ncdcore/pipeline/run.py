@@ -99,9 +99,10 @@ def train(
             )
             kept = decided_since(then.state, now.state, run.proposal())
             decision = Decision(Kind.RUN, f"Retrained (run {run.id})", kept, run=run.id)
-            outcome = describe(now, ledger.preview([*first, decision], run.proposal()))
+            after = ledger.preview([*first, decision], run.proposal())
+            outcome = describe(now, after)
             if staged:
-                outcome = f"{staged[0].summary}. {outcome}"
+                outcome = f"{staged[0].summary}. {describe(now, after, staged[0].images)}"
                 append_collection(ledger.db, staged[1])
             add_run(ledger.db, replace(run, notes=[outcome, *run.notes]))
             return [*first, decision]

@@ -1,7 +1,15 @@
 """Who works on a project, and where they differ."""
 
+from collections.abc import Iterable
+from typing import Unpack
+
+from ncdcore.curation import disputes
+from ncdcore.curation.disputes import Disagreement
 from ncdcore.curation.ledger import Ledger
+from ncdcore.curation.seen import Outcome
+from ncdcore.evaluation.agreement import Agreement, agreements
 from ncdcore.files.text import clean_name
+from ncdcore.project.editing import EditOptions
 from ncdcore.store import log
 
 
@@ -24,3 +32,18 @@ class Curators:
         """Name the owner. Their earlier decisions then carry the name too."""
         with self._ledger.db.transaction():
             log.write_owner(self._ledger.db, clean_name(name))
+
+    def agreement(self) -> list[Agreement]:
+        """For each curator who has given a blind second opinion, and each whom it was on."""
+        return agreements(self._ledger.view())
+
+    def disagreements(self) -> list[Disagreement]:
+        """The images that curators have labelled differently, and that nobody has settled."""
+        return disputes.disagreements(self._ledger.view())
+
+    def settle(
+        self, images: Iterable[int], to: int | str, **options: Unpack[EditOptions]
+    ) -> Outcome:
+        """End disagreements. `to` is a category, a new name, or DISCARDED."""
+        create = self._ledger.add_categories
+        return self._ledger.edit(lambda view: disputes.settle(view, images, to, create), **options)

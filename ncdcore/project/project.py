@@ -1,6 +1,6 @@
 """Project: the one door that the app, the command line and users' scripts go through."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, Self, Unpack, get_args
@@ -10,7 +10,7 @@ from PIL import Image
 
 from ncdcore.classifier.classifier import Classifier
 from ncdcore.curation import ordering
-from ncdcore.curation.changes import Changes, flows, moved_images
+from ncdcore.curation.changes import Changes, added_images, flows, moved_images
 from ncdcore.curation.decisions import Kind
 from ncdcore.curation.ledger import Ledger
 from ncdcore.curation.seen import Outcome
@@ -34,6 +34,8 @@ from ncdcore.pipeline.model import train_classifier
 from ncdcore.pipeline.regroup import cluster_counts, regroup
 from ncdcore.pipeline.run import return_to, run_summary, train
 from ncdcore.progress import Report, silent
+from ncdcore.project.batches import Batches
+from ncdcore.project.counting import Counting
 from ncdcore.project.curators import Curators
 from ncdcore.project.editing import Editing, EditOptions
 from ncdcore.project.exporting import Exporting
@@ -43,6 +45,7 @@ from ncdcore.project.review import Review
 from ncdcore.project.settings import check_settings, inherit
 from ncdcore.project.sources import Sources
 from ncdcore.project.upkeep import Upkeep
+from ncdcore.review.counts import Count, counts
 from ncdcore.store.catalogue import read_look, write_collection
 from ncdcore.store.database import DATABASE_NAME, Database
 from ncdcore.store.folder import claim_folder
@@ -52,7 +55,7 @@ from ncdcore.store.settings import Settings
 WORKER = "ncdcore.project.worker"
 
 
-class Project(Editing, Exporting, Upkeep, Curators):
+class Project(Editing, Exporting, Upkeep, Curators, Batches):
     """A folder that holds the proposals and decisions about a collection of images.
 
     A category is given by its id or its label, an image by its id. Each edit is saved before it
@@ -71,6 +74,7 @@ class Project(Editing, Exporting, Upkeep, Curators):
         self._ledger = Ledger(Database(self.folder), clean_name(curator or ""))
         self.review, self.find = Review(self._ledger), Find(self._ledger)
         self.maps, self.sources = Maps(self._ledger), Sources(self._ledger)
+        self.counting = Counting(self._ledger)
 
     @classmethod
     def create(
@@ -193,7 +197,8 @@ class Project(Editing, Exporting, Upkeep, Curators):
     def changes(self) -> Changes:
         """The images that the current run moved, and from where to where."""
         view = self.view()
-        return Changes(moved_images(view).tolist(), flows(view))
+        added = added_images(self._ledger.history().in_force)
+        return Changes(moved_images(view).tolist(), flows(view, added))
 
     def run_summary(self) -> str:
         """What the current run did when it was made or, if later, gone back to."""
@@ -254,6 +259,12 @@ class Project(Editing, Exporting, Upkeep, Curators):
             wanted = {*map(str, value)} if isinstance(value, list | tuple | set) else {str(value)}
             ids = ids[np.array([each in wanted for each in field_values(images, name)])[ids]]
         return dataset_rows(view, images, ids)
+
+    def counts(self, by: Sequence[str] | str = (), level: int | None = None) -> list[Count]:
+        """Each category's count for each combination of these fields, corrected by `counting`."""
+        view, images = self.view().at_level(level), self._ledger.collection().images
+        names = [by] if isinstance(by, str) else by or ()
+        return counts(view, {name: field_values(images, name) for name in names})
 
     def field_names(self) -> list[str]:
         return field_names(self._ledger.collection().images)

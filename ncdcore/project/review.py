@@ -1,5 +1,7 @@
-"""`project.review`: the guided questions, the refit that follows them, and the spot check."""
+"""`project.review`: the guided questions, the refit that follows them, and the checks."""
 
+import time
+from dataclasses import asdict
 from typing import Unpack
 
 import numpy as np
@@ -9,9 +11,9 @@ from ncdcore.curation.ledger import Ledger
 from ncdcore.curation.seen import Outcome
 from ncdcore.pipeline import refit
 from ncdcore.project.editing import EditOptions
-from ncdcore.review import answers, queue, spot_check
-from ncdcore.review.evidence import Evidence
+from ncdcore.review import answers, asking, second_opinion, spot_check
 from ncdcore.review.questions import Answer, Question
+from ncdcore.store.asked import questions_on_screen
 
 
 class Review:
@@ -19,9 +21,14 @@ class Review:
         self._ledger = ledger
 
     def next_question(self) -> Question | None:
-        """The most useful question, or None when nothing is left to ask. Nothing is changed."""
-        view = self._ledger.view()
-        return queue.next_question(Evidence(view, self._ledger.vectors(view)))
+        """The most useful question that no other curator has been given; None if there is none."""
+        with questions_on_screen(self._ledger.db.folder) as held:
+            view = self._ledger.view()
+            held.pop(self._ledger.curator, None)
+            taken = [Question(**each["question"]) for each in held.values()]
+            if question := asking.next_question(view, self._ledger.vectors(view), taken):
+                held[self._ledger.curator] = {"time": time.time(), "question": asdict(question)}
+            return question
 
     def answer(self, question: Question, answer: Answer, **options: Unpack[EditOptions]) -> Outcome:
         create = self._ledger.add_categories
@@ -60,3 +67,22 @@ class Review:
     def accuracy(self) -> Accuracy | None:
         """The result of the last finished spot check; None while one is open."""
         return spot_check.accuracy(self._ledger.view().state)
+
+    def rateable(self) -> list[int]:
+        """The images from which this curator's second opinion would be drawn."""
+        return np.flatnonzero(second_opinion.eligible(self._ledger.view())).tolist()
+
+    def begin_second_opinion(
+        self, size: int, seed: int | None = None, **options: Unpack[EditOptions]
+    ) -> Outcome:
+        """Draw from what others have confirmed. This curator's next questions are its pages."""
+        rng = np.random.default_rng(seed)
+        return self._ledger.edit(lambda view: second_opinion.begin(view, size, rng), **options)
+
+    def stop_second_opinion(self, **options: Unpack[EditOptions]) -> Outcome:
+        """The opinions given so far count."""
+        return self._ledger.edit(lambda _: second_opinion.stop(), **options)
+
+    def unrated(self) -> list[int]:
+        """The images of this curator's second opinion that are still to be labelled."""
+        return second_opinion.waiting(self._ledger.view())

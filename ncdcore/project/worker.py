@@ -9,12 +9,16 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from ncdcore.export.predictions import write_predictions
+from ncdcore.files.text import counted
 from ncdcore.images.look import Look
 from ncdcore.jobs.job import Job
 from ncdcore.jobs.reporting import run_job
 from ncdcore.pipeline import export
 from ncdcore.progress import Report
 from ncdcore.project.project import WORKER, Project
+
+LISTED = 5
 
 
 def perform(job: Job, arguments: dict[str, Any], report: Report) -> str:
@@ -30,6 +34,13 @@ def perform(job: Job, arguments: dict[str, Any], report: Report) -> str:
         case "export":
             written = project.export(**arguments, report=report)
             return export.outcome(written, arguments["out"])
+        case "predict":
+            done = project.classifier().predict(arguments["images"], report=report)
+            write_predictions(done, Path(arguments["out"]).expanduser())
+            skipped = [f"Skipped {each.path}: {each.reason}" for each in done.skipped]
+            labelled = f"Labelled {counted(len(done.rows), 'image')}; {done.unknown:,} unknown."
+            more = [f"Skipped {len(skipped) - LISTED:,} more"] * (len(skipped) > LISTED)
+            return "\n".join([labelled, *skipped[:LISTED], *more])
         case "refit":
             threadpool_limits(max((os.cpu_count() or 1) - 1, 1))  # leaves the screen a core
             project.review.refit()

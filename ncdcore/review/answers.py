@@ -4,20 +4,23 @@ The record of an answer lists the images that it spares; the ledger takes them o
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ncdcore.curation import edits
 from ncdcore.curation.decisions import DISCARDED, Decision, Kind
+from ncdcore.curation.disputes import as_opinion
 from ncdcore.curation.placing import NewCategories, knowing
 from ncdcore.curation.state import Source
 from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
 from ncdcore.files.text import counted
-from ncdcore.review import growing, spot_check
+from ncdcore.review import growing, second_opinion, spot_check
 from ncdcore.review.questions import Answer, Ask, Question, Response
 
+LABELLED_PAGES = (Ask.DOUBTFUL, Ask.CHECK, Ask.COUNT)
 WITHOUT_EFFECT = {
     Response.SKIP: "Skipped a question",
     Response.UNSURE: "Was not sure",
@@ -35,13 +38,19 @@ def decide(view: View, question: Question, answer: Answer, create: NewCategories
         raise CuratorError(
             "Nothing was done: this page has been judged already, or its spot check has ended."
         )
+    if question.kind == Ask.COUNT and None in dict(answer.wrong).values():
+        raise CuratorError("To be counted, each wrong image needs a category, or to be discarded.")
+    if question.kind == Ask.BLIND and set(question.shown) - set(second_opinion.waiting(view)):
+        raise CuratorError("Nothing was done: this page has been labelled already, or has changed.")
     effects = [] if passing else list(_effects(view, question, answer, create))
     spared = _decided_otherwise(view, question) if effects else []
-    if question.kind in (Ask.DOUBTFUL, Ask.CHECK) and effects:
-        right = len(question.shown) - len(answer.wrong)
-        summary = f"Accepted {counted(right, 'image')}, marked {len(answer.wrong)} wrong"
-    else:
-        summary = effects[-1].summary if effects else WITHOUT_EFFECT[answer.response]
+    summary = _summary(view, question, answer, effects)
+    return [record(question, answer, summary, spared), *effects]
+
+
+def record(
+    question: Question, answer: Answer, summary: str = "", spared: Sequence[int] = ()
+) -> Decision:
     details = {
         "kind": question.kind,
         "response": answer.response,
@@ -51,13 +60,24 @@ def decide(view: View, question: Question, answer: Answer, create: NewCategories
         "spared": spared,
     }
     shown, affected = np.array(question.shown, int), np.array(question.affected, int)
-    record = Decision(Kind.ANSWER, summary, shown, affected, question.category, details=details)
-    return [record, *effects]
+    return Decision(Kind.ANSWER, summary, shown, affected, question.category, details=details)
+
+
+def _summary(view: View, question: Question, answer: Answer, effects: list[Decision]) -> str:
+    marked = len(answer.wrong)
+    if question.kind == Ask.BLIND:  # It names no category, for a third curator may be next.
+        return f"Gave a second opinion on {counted(marked, 'image')}"
+    about = [choices[0] for choices in question.choices if question.kind in LABELLED_PAGES]
+    where = view.listed(about or filter(None, [question.category, question.other]))
+    if question.kind in LABELLED_PAGES and effects:
+        right = len(question.shown) - marked
+        return f"Accepted {counted(right, 'image')}, marked {marked} wrong ({where})"
+    return effects[-1].summary if effects else f"{WITHOUT_EFFECT[answer.response]} ({where})"
 
 
 def _decided_otherwise(view: View, question: Question) -> list[int]:
     """The images of a page about which a person has said something that the page does not show."""
-    if question.kind in (Ask.DOUBTFUL, Ask.CHECK):
+    if question.kind in LABELLED_PAGES:
         shown_as = [choices[0] for choices in question.choices]
     elif question.kind in (Ask.GROUP, Ask.NOVEL, Ask.GROW):
         shown_as = [question.category] * len(question.shown)
@@ -98,7 +118,10 @@ def _effects(
             if growing.passed(answer.response, len(answer.wrong)):
                 unseen = growing.unseen_pages(question)
                 yield from _shift(view, unseen, edits.move(view, shown, category, create))
-        case Ask.DOUBTFUL | Ask.CHECK, Response.YES:
+        case Ask.BLIND, Response.YES:
+            for decision in _place_each(view, answer, create):
+                yield replace(as_opinion(decision), details={**decision.details, "blind": True})
+        case Ask.DOUBTFUL | Ask.CHECK | Ask.COUNT, Response.YES:
             seen_in = [choices[0] for choices in question.choices]
             yield from _judge_each(view, shown, seen_in, answer, create)
         case Ask.SAME | Ask.SPLIT | Ask.GROW, Response.NO:
@@ -118,8 +141,12 @@ def _judge_each(
     for kind, images in ((Kind.REJECT, rejected), (Kind.CONFIRM, accepted)):
         if images:
             yield edits.judge(view, kind, images, [seen[image] for image in images])
+    yield from _place_each(view, answer, create)
+
+
+def _place_each(view: View, answer: Answer, create: NewCategories) -> Iterator[Decision]:
     moves: dict[int | str, list[int]] = defaultdict(list)
-    for image, target in wrong.items():
+    for image, target in dict(answer.wrong).items():
         if target is not None:
             moves[target].append(image)
     for target, images in moves.items():
@@ -131,9 +158,9 @@ def _judge_each(
 
 
 def _shift(view: View, images: list[int], moved: Decision) -> Iterator[Decision]:
-    """Move the unseen images too, unconfirmed, except verified, discarded or rejected ones."""
+    """Move the unseen images too, unconfirmed, except those that people have decided on."""
     state, shown = view.state, set(moved.images.tolist())
-    fixed = state.verified | state.discarded
+    fixed = state.verified | state.discarded | state.locked
     unseen = [
         image
         for image in images

@@ -16,6 +16,8 @@ class Ask(StrEnum):
     NOVEL = "novel"  # What is `affected`, seen as `shown`, if not `category`, seen as `beside`?
     GROW = "grow"  # Are `shown`, one page of the ranking `affected`, of `category`?
     CHECK = "check"  # As DOUBTFUL, for a page of a spot check.
+    COUNT = "count"  # The same for the sample that corrects the counts: a wrong one needs a name.
+    BLIND = "blind"  # What is each of `shown`? The answer's `wrong` says, for those it is sure of.
 
 
 class Response(StrEnum):

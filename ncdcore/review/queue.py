@@ -9,7 +9,6 @@ from ncdcore.review import (
     about_subclusters,
     growing,
     novel_groups,
-    spot_check,
 )
 from ncdcore.review.evidence import Evidence
 from ncdcore.review.memory import Memory
@@ -20,8 +19,6 @@ def next_question(evidence: Evidence) -> Question | None:
     """None when every image has been decided on, or passed over."""
     if not len(evidence.ids):
         return None
-    if unjudged := spot_check.unjudged(evidence.state):
-        return about_images.check(evidence, unjudged)
     if follow_up := growing.next_page(evidence) or _take_apart(evidence):
         return follow_up
     for with_skips in (True, False):

@@ -32,19 +32,31 @@ def unjudged(state: State) -> list[int]:
 
 
 def accuracy(state: State) -> Accuracy | None:
+    finished = _finished(state)
+    return _measure(state, *finished) if finished else None
+
+
+def covered(state: State) -> np.ndarray:
+    """(N,) whether the accuracy speaks for the image."""
+    then = finished[0] if (finished := _finished(state)) else UNSORTED
+    return (then != UNSORTED) & (state.named_categories() != UNSORTED)
+
+
+def _finished(state: State) -> tuple[np.ndarray, dict[int, bool]] | None:
     """Only a check that was finished counts: stopping on a good run would flatter the result."""
     check, until = None if unjudged(state) else state.sample, None
     while check is not None:
         verdicts = _verdicts(state, check, until)
         if verdicts and not _left(state, check, verdicts):
-            return _measure(state, check.category, verdicts)
+            return check.category, verdicts
         until = check.answers_before
         check = check.earlier
     return None
 
 
 def _measure(state: State, then: np.ndarray, sample: dict[int, bool]) -> Accuracy | None:
-    now = state.named_categories()
+    named = state.named_categories()
+    now = np.where(then == UNSORTED, UNSORTED, named)  # It says nothing of what it could not draw.
     if not (present := int(np.count_nonzero(now))):
         return None
     population = int(np.count_nonzero(then))
@@ -66,7 +78,9 @@ def _measure(state: State, then: np.ndarray, sample: dict[int, bool]) -> Accurac
         high=most,
         sampled=len(sample),
         changed_since=int(changed.sum()),
-        unnamed=int((~state.discarded).sum()) - present,
+        unnamed=int((~state.discarded).sum()) - int(np.count_nonzero(named)),
+        unsampled=int(np.count_nonzero(named)) - present,
+        covered=present,
     )
 
 

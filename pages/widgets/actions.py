@@ -15,7 +15,16 @@ from pages.widgets.session import Session
 from pages.widgets.text import counted
 
 ON_CATEGORIES = ("name", "merge", "split")
-ON_IMAGES = ("move", "confirm", "reject", "discard", "restore", "remove", "not_duplicates")
+ON_IMAGES = (
+    "move",
+    "confirm",
+    "reject",
+    "discard",
+    "restore",
+    "remove",
+    "not_duplicates",
+    "settle",
+)
 DECISIONS = (*ON_CATEGORIES, *ON_IMAGES, "undo", "redo")  # Each is a method of Project.
 _QUESTION, _ANSWER = TypeAdapter(Question), TypeAdapter(Answer)
 

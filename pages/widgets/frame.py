@@ -6,6 +6,7 @@ import streamlit as st
 
 from ncdcore import Project
 from pages.widgets import actions, address, jobs
+from pages.widgets.access import guest
 from pages.widgets.components import mount
 from pages.widgets.locations import ASSETS
 from pages.widgets.navigation import link
@@ -43,7 +44,7 @@ def draw(screen: st.Page) -> None:
 def _restore_tab(screen: st.Page) -> None:
     if folder := requested_project():
         open_project(folder)
-        if not screen.url_path and "project" not in st.query_params:
+        if not (screen.url_path or guest() or "project" in st.query_params):
             session().destination = "clusters"
 
 
@@ -62,7 +63,11 @@ def _toolbar(tab: Session, project: Project) -> None:
         "new": len(new),
         "named": sum(category.named for category in new),
         "undo": view.undoable,
-        "steps": view.steps[-HISTORY_SHOWN:],
+        "curator": view.curator,
+        "history": [
+            {"summary": step.summary, "curator": step.curator, "time": step.time}
+            for step in view.history[-HISTORY_SHOWN:]
+        ],
         "redo": view.redoable,
         "messages": [asdict(message) for message in tab.messages],
     }

@@ -4,6 +4,7 @@ from typing import NoReturn
 
 import streamlit as st
 
+from pages.widgets.access import guest
 from pages.widgets.locations import APP_FOLDER
 
 _ICONS = {
@@ -14,19 +15,23 @@ _ICONS = {
     "map": "scatter_plot",
     "find": "search",
     "train": "model_training",
+    "counts": "bar_chart",
+    "curators": "group",
     "export": "download",
 }
 
 
 def screens() -> dict[str, st.Page]:
+    """A guest has no Start screen, since that reads the server's files."""
+    names = [name for name in _ICONS if name != "start" or not guest()]
     return {
         name: st.Page(
             APP_FOLDER / "pages" / f"{name}.py",
             title=name.capitalize(),
-            icon=f":material/{icon}:",
-            default=name == "start",
+            icon=f":material/{_ICONS[name]}:",
+            default=name == names[0],
         )
-        for name, icon in _ICONS.items()
+        for name in names
     }
 
 
@@ -35,4 +40,5 @@ def go(screen: str, address: dict[str, str] | None = None) -> NoReturn:
 
 
 def link(screen: str, label: str) -> None:
-    st.page_link(screens()[screen], label=label, icon=":material/arrow_forward:")
+    if page := screens().get(screen):
+        st.page_link(page, label=label, icon=":material/arrow_forward:")

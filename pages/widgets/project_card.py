@@ -7,7 +7,7 @@ from pathlib import Path
 import streamlit as st
 
 from ncdcore import Batch, Project
-from pages.widgets import jobs
+from pages.widgets import batches, jobs, predictions
 from pages.widgets.image_source import choose_images, last_changes
 from pages.widgets.intake import intake_report, problems
 from pages.widgets.labels_form import choose_fields
@@ -32,6 +32,10 @@ def project_card(project: Project) -> None:
     if project.runs():
         with st.expander("Add a new batch of images"), showing_errors():
             _add_images(project)
+        with st.expander("Lock a finished batch"):
+            batches.locks(project)
+        with st.expander("Label images without adding them"), showing_errors():
+            predictions.panel(project)
         with showing_errors():
             change_look(project)
         upkeep(project)
@@ -64,6 +68,11 @@ def _add_images(project: Project) -> None:
             "muted",
         )
     problems(batch.new)
+    if batch.size and not all(each.locked for each in project.batches()):
+        say(
+            "Sorting them may relabel unconfirmed earlier images, unless you lock their batch.",
+            "muted",
+        )
     job = jobs.training(project)
     if st.button("Add and sort them", type="primary", disabled=job.running() or not batch.size):
         root = project.sources.copy_in(images.root) if images.temporary else images.root

@@ -4,6 +4,7 @@ import streamlit as st
 
 from ncdcore import Project, Settings
 from pages.widgets import jobs
+from pages.widgets.access import guest
 from pages.widgets.navigation import link
 from pages.widgets.session import session
 from pages.widgets.settings_form import settings_form
@@ -29,6 +30,9 @@ def ready_project() -> Project:
         )
         st.stop()
     st.title("The categories have not been found yet")
+    if guest():
+        say("Whoever sent you the link can start that.", "muted")
+        st.stop()
     jobs.failure(job)
     say("Images that were looked at already are remembered, so no work is lost.", "muted")
     request = job.request()

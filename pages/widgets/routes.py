@@ -12,7 +12,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from ncdcore import CuratorError, Project
-from pages.widgets.access import Gate
+from pages.widgets.access import Gate, may_see
 from pages.widgets.locations import ASSETS
 
 # New at each start: another site cannot guess it, and a browser never holds stale code.
@@ -35,7 +35,9 @@ def images_url(project: Project) -> str:
 
 def _image(request: Request) -> Response:
     project, number = _served.get(request.path_params["key"]), request.path_params["image"]
-    if project is None or number >= len(project.sources.collection().images):
+    if project is None or not may_see(request, project.folder):
+        return Response(status_code=404)
+    if number >= len(project.sources.collection().images):
         return Response(status_code=404)
     image, form = project.sources.collection().images[number], request.path_params.get("form")
     if form == "about":

@@ -12,6 +12,7 @@ import numpy as np
 import streamlit as st
 
 from ncdcore import CuratorError, Project, recent_projects, remember_project
+from pages.widgets.access import guest
 
 MESSAGES_KEPT = 100  # so that a refusal is still there after a burst of keys
 
@@ -64,18 +65,24 @@ def project_key(folder: Path) -> str:
 
 
 def open_project(folder: Path) -> None:
-    project = _shared_project(folder)
-    remember_project(project.folder)
+    """A guest only ever gets the project that their link is for."""
+    if visitor := guest():
+        project = _shared_project(visitor.project, visitor.name)
+    else:
+        project = _shared_project(folder, os.environ.get("NCD_CURATOR"))
+        remember_project(project.folder)
     st.session_state["session"] = Session(project)
 
 
 def requested_project() -> Path | None:
     """For a new tab: the project in the address, or the one that the app was started with."""
+    if visitor := guest():
+        return visitor.project
     key = st.query_params.get("project")
     started_with = Path(os.environ["NCD_PROJECT"]) if os.environ.get("NCD_PROJECT") else None
     return next((f for f in recent_projects() if project_key(f) == key), started_with)
 
 
 @st.cache_resource(show_spinner=False, validate=lambda project: project.is_current())
-def _shared_project(folder: Path) -> Project:
-    return Project(folder)
+def _shared_project(folder: Path, curator: str | None) -> Project:
+    return Project(folder, curator=curator)

@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from ncdcore import Project, View
+from pages.widgets import samples
 from pages.widgets.session import session
 from pages.widgets.text import Tone, counted, say
 
@@ -12,10 +13,7 @@ SIZES = {96: "a rough idea", 192: "usually enough", 384: "for a dataset that oth
 
 
 def panel(project: Project, view: View) -> None:
-    if left := len(project.review.unchecked()):
-        say(f"Spot check: {counted(left, 'image')} to go.", "muted")
-        stop = partial(project.review.stop_spot_check, seen=view)
-        st.button("Stop the check", on_click=session().act, args=(stop,))
+    if samples.progress(project, view):
         return
     with st.container():
         if not result(project):
@@ -32,7 +30,7 @@ def result(project: Project) -> bool:
         changed = (
             f" {counted(accuracy.changed_since, 'label')} changed since, which widens the interval."
         )
-        tone: Tone = "warning" if accuracy.unnamed else "success"
+        tone: Tone = "warning" if accuracy.unnamed or accuracy.unsampled else "success"
         say(f"{accuracy}.{changed * bool(accuracy.changed_since)}", tone)
     return accuracy is not None
 

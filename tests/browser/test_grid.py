@@ -87,7 +87,9 @@ def test_a_hasty_hand_overrides_nothing(app, project):
     app.keyboard.press(" ")
     button(app, "Confirm").dblclick(delay=100)
     app.keyboard.type("ad")
-    told(app, f"Discarded {len(shown) - 1} images. Left 1 confirmed or given image alone")
+    told(
+        app, f"Discarded {len(shown) - 1} images from new-01. Left 1 confirmed or given image alone"
+    )
     assert [row.source for row in project.images("new-01")] == ["confirmed"]
     app.keyboard.type("ad")
     expect(app.locator("dialog")).to_contain_text("Discard 1 image?")
@@ -112,14 +114,18 @@ def test_a_stale_tab_changes_only_what_it_showed(app, project):
     first, second, *rest = tile_ids(app)
     project.discard([first])
     app.keyboard.type("a\n")
-    told(app, "except 1 that had been changed meanwhile (Discarded 1 image)")
+    told(app, "except 1 that had been changed meanwhile (Discarded 1 image from new-01)")
 
     expect(app.locator(".toolbar")).to_contain_text("Undo takes back: Confirmed")
     project.name("new-03", "hat")
     app.keyboard.press("Control+z")
     told(app, "Undone: Confirmed")
     view = project.view()
-    assert view.steps == ["Merged new-02 into coat", "Discarded 1 image", "Named new-03 “hat”"]
+    assert view.steps == [
+        "Merged new-02 into coat",
+        "Discarded 1 image from new-01",
+        "Named new-03 “hat”",
+    ]
     assert view.discarded[first]
     assert not view.verified[[second, *rest]].any()
 

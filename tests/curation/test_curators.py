@@ -1,8 +1,19 @@
 from datetime import UTC, datetime
 
 import pytest
+from sklearn.metrics import cohen_kappa_score
 
-from ncdcore import CuratorError, Project
+from ncdcore import (
+    DISCARDED,
+    Agreement,
+    Answer,
+    Ask,
+    CuratorError,
+    Guests,
+    Project,
+    Question,
+    Response,
+)
 
 
 @pytest.fixture
@@ -55,3 +66,120 @@ def test_the_owners_name_reaches_their_earlier_decisions(project, pair):
     project.set_owner("C")
     assert pair[0].view().history[0].curator == project.curator == "C"
     assert project.undo() == "Undone: Named new-01 “hat”"
+
+
+def label(project, image):
+    view = project.view()
+    return "Discarded" if view.discarded[image] else view.label(view.category[image])
+
+
+def views(project):
+    return {each.image: [*map(str, each.opinions)] for each in project.disagreements()}
+
+
+@pytest.mark.parametrize(
+    ("edit", "said"),
+    [
+        (lambda b, images: b.move(images, "Clothes > scarf"), "scarf"),
+        (lambda b, images: b.reject(images), "Unsorted"),
+        (lambda b, images: b.discard(images), "Discarded"),
+    ],
+)
+def test_neither_overwrites_the_other(pair, edit, said):
+    a, b = pair
+    taken, free = loose(a, 2)
+    a.move([taken], "hat")
+    outcome = edit(b, [taken, free])
+    assert outcome.left_alone == [taken] and "another curator had confirmed 1" in outcome
+    assert (label(a, taken), label(a, free)) == ("hat", said)
+    assert views(a) == {taken: ["A: hat", f"B: {said}"]}
+    b.undo()
+    assert not views(a)
+
+
+def test_a_disagreement_outlasts_retraining_until_it_is_settled(pair):
+    a, b = pair
+    first, second, third = images = loose(a, 3)
+    a.move(images, "hat")
+    b.move(images, "cap")
+    a.retrain()
+    stale = b.view()
+    assert a.settle([first], "cap") == "Settled 1 disagreement as cap"
+    a.settle([second], DISCARDED)
+    assert [label(b, image) for image in images] == ["cap", "Discarded", "hat"]
+    assert list(views(b)) == [third]
+    with pytest.raises(CuratorError, match="no disagreement"):
+        b.settle([first], "hat", seen=stale)
+    a.undo()
+    assert list(views(b)) == [second, third]
+    b.confirm([second])
+    assert list(views(b)) == [third]
+    b.merge(["hat", "cap"])
+    assert not views(b)
+
+
+def test_a_blind_second_opinion_gives_kappa_and_changes_no_label(pair):
+    a, b = pair
+    images = loose(a, 30)
+    a.move(images[:20], "hat")
+    a.move(images[20:], "cap")
+    with pytest.raises(CuratorError, match="another curator has confirmed"):
+        a.review.begin_second_opinion(10)
+    b.review.begin_second_opinion(100, seed=0)
+    assert a.review.next_question().kind is not Ask.BLIND
+    said = dict(zip(images, ["hat"] * 17 + ["cap"] * 10 + ["hat", "veil", None], strict=True))
+    before = a.view()
+    while b.review.unrated():
+        page = b.review.next_question()
+        assert page == Question(Ask.BLIND, page.shown)  # Nothing in it hints at a label.
+        named = [(image, said[image]) for image in page.shown if said[image]]
+        b.review.answer(page, Answer(Response.YES, wrong=named))
+    assert (a.view().category == before.category).all()
+
+    (found,) = a.agreement()
+    expected = cohen_kappa_score([label(a, i) for i in images[:29]], [*said.values()][:29])
+    assert found == Agreement("A", "B", 29, 24, pytest.approx(expected))
+    assert sorted(views(a)) == [*images[17:20], *images[27:29]]
+    a.settle(images[17:20], "cap")
+    assert a.agreement() == [found]
+
+
+def test_two_who_review_at_once_get_different_questions(pair):
+    kinds = set()
+    for turn in range(9):
+        if turn == 7:
+            pair[0].counting.begin(48, seed=0)
+        if turn == 8:
+            pair[0].review.begin_spot_check(48, seed=0)
+        asked = [(each, each.view(), each.review.next_question()) for each in pair]
+        first, second = (question for _, _, question in asked)
+        assert first != second
+        if Ask.SAME not in (first.kind, second.kind):  # Its images are only examples.
+            assert not set(first.shown) & set(second.shown)
+        for project, seen, question in asked:
+            kinds.add(question.kind)
+            answer = Answer(Response.NO if question.category else Response.YES)
+            if question.kind is Ask.IDENTIFY:
+                answer = Answer(Response.NAME, f"kind {question.category}")
+            assert not project.review.answer(question, answer, seen=seen).left_alone
+    assert {Ask.IDENTIFY, Ask.DOUBTFUL, Ask.COUNT, Ask.CHECK} <= kinds
+
+
+def test_history_names_the_category_of_a_page(project):
+    project.review.begin_spot_check(1, seed=0)
+    page = project.review.next_question()
+    line = project.review.answer(page, Answer(Response.YES))
+    assert line == f"Accepted 1 image, marked 0 wrong ({label(project, page.shown[0])})"
+
+
+def test_a_guests_link_is_for_one_project_until_it_is_revoked(project):
+    guests = Guests(project)
+    guest = guests.invite("Second curator")
+    assert Guests.find(guest.token) == guests.invite("second  curator") == guest
+    assert guest.project == project.folder
+    guests.revoke("Second curator")
+    assert Guests.find(guest.token) is None and guests.all() == []
+    project.set_owner("A")
+    for name in (" ", "a"):
+        with pytest.raises(CuratorError, match="name"):
+            guests.invite(name)

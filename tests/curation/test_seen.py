@@ -66,7 +66,7 @@ def test_confirm_all_leaves_alone_what_was_decided_meanwhile_and_says_so(project
 
     assert said.left_alone == sorted(shown[:2])
     assert said.endswith(
-        "2 that had been changed meanwhile (Discarded 1 image; Moved 1 image to coat)"
+        "2 that had been changed meanwhile (Discarded 1 image from new-01; Moved 1 image to coat)"
     )
     now = labels(project)
     assert shown[0] not in now
@@ -97,7 +97,7 @@ def test_a_refit_stops_nothing_and_images_are_confirmed_where_they_were_seen(pro
 def test_the_authors_own_edits_count_as_seen(project):
     position = project.view().position
     project.discard([0], decision_id="first", seen=Seen(position))
-    assert project.restore([0], seen=Seen(position, ["first"])) == "Restored 1 image"
+    assert project.restore([0], seen=Seen(position, ["first"])).startswith("Restored 1 image to")
 
 
 def test_undo_takes_back_its_own_target_from_under_a_later_decision(project, other):
@@ -191,7 +191,7 @@ def test_two_curators_who_keep_different_copies_do_not_discard_both(project, oth
     other.discard([0], copies_of=[1])
     with pytest.raises(CuratorError, match="chose to keep"):
         project.discard([1], copies_of=[0])
-    assert project.discard([1, 3], copies_of=[0, 2]) == "Discarded 1 image"
+    assert project.discard([1, 3], copies_of=[0, 2]).startswith("Discarded 1 image from")
     assert project.view().members(DISCARDED).tolist() == [0, 3]
 
 

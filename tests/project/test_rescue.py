@@ -134,7 +134,7 @@ def test_a_backup_made_during_edits_is_one_moment_of_the_project(curated, ncd, t
         assert copy.check() == []
     assert ncd("backup", curated.folder, tmp_path / "last").returncode == 0
     assert Project(tmp_path / "last").images() == curated.images()
-    assert Project(tmp_path / "last").undo() == "Undone: Discarded 1 image"
+    assert Project(tmp_path / "last").undo().startswith("Undone: Discarded 1 image")
 
 
 def test_a_backup_begins_again_if_a_batch_arrives(project, tmp_path):

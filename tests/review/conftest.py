@@ -6,7 +6,7 @@ from ncdcore.curation.state import State
 from ncdcore.curation.tally import tally
 from ncdcore.curation.view import View
 from ncdcore.numerics.vectors import unit
-from ncdcore.review import answers, queue
+from ncdcore.review import answers, asking
 from ncdcore.review.evidence import Evidence
 from ncdcore.store.runs import Proposal
 
@@ -38,7 +38,7 @@ class Desk:
             self.state.apply(decision, None)
 
     def ask(self):
-        return queue.next_question(self.evidence)
+        return asking.next_question(self.view, self.vectors)
 
     def answer(self, question, answer):
         self.apply(*answers.decide(self.view, question, answer, self._create))

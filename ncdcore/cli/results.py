@@ -1,0 +1,78 @@
+"""The commands for finishing a job: counts, locks and curators."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ncdcore.cli.arguments import Curator, Overwrite, ProjectFolder
+from ncdcore.cli.terminal import print_list, stderr, stdout
+from ncdcore.files.text import counted
+
+
+def counts(
+    folder: ProjectFolder,
+    by: Annotated[
+        list[str] | None, Option(metavar="FIELD", help="Count by this field; may be repeated.")
+    ] = None,
+    level: Annotated[int | None, Option(help="Of the category tree: 1 for the top.")] = None,
+    out: Annotated[
+        Path | None, Option(metavar="TABLE", help="The CSV file to write. Default: print it.")
+    ] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Count each category: as labelled and, after random checks, corrected with a 95% interval."""
+    from ncdcore.project.project import Project
+
+    with Project(folder) as project:
+        rows, status = project.counts(by or (), level), project.counting.status()
+        if out:
+            project.counting.write(rows, out, overwrite)
+            stdout.print(f"Wrote {counted(len(rows), 'count')} to {out}", str(status), sep="\n")
+        else:
+            stdout.print(*project.counting.table(rows).decode().splitlines(), sep="\n")
+            stderr.print(str(status))
+
+
+def lock(
+    folder: ProjectFolder,
+    batch: Annotated[
+        int | None, Argument(metavar="[BATCH]", help="0 is the first. Default: list them.")
+    ] = None,
+    unlock: Annotated[bool, Option("--unlock", help="Let its labels change again.")] = False,
+    curator: Curator = None,
+) -> None:
+    """Lock a batch as finished, so that later batches and retraining leave its labels alone."""
+    from ncdcore.project.project import Project
+
+    with Project(folder, curator) as project:
+        if batch is None:
+            stdout.print(*map(str, project.batches()), sep="\n")
+        else:
+            stdout.print(project.unlock(batch) if unlock else project.lock(batch))
+
+
+def curators(
+    folder: ProjectFolder,
+    owner: Annotated[str | None, Option(metavar="NAME", help="Name the project's owner.")] = None,
+    revoke: Annotated[
+        list[str] | None, Option(metavar="NAME", help="End this guest's link at once.")
+    ] = None,
+) -> None:
+    """List the owner, the guests, their agreement and their disagreements."""
+    from ncdcore.project.guests import Guests
+    from ncdcore.project.project import Project
+
+    with Project(folder) as project:
+        if owner is not None:
+            project.set_owner(owner)
+        guests, images = Guests(project), project.sources.collection().images
+        for name in revoke or ():
+            guests.revoke(name)
+        stdout.print(f"Owner: {project.owner or 'no name given'}")
+        stdout.print(f"Guests: {', '.join(guest.name for guest in guests.all()) or 'none'}")
+        for agreement in project.agreement():
+            stdout.print(str(agreement))
+        found = project.disagreements()
+        stdout.print(f"{counted(len(found), 'disagreement')} to settle")
+        print_list([f"{images[e.image].path}: {'; '.join(map(str, e.opinions))}" for e in found])

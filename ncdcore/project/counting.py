@@ -1,0 +1,76 @@
+"""`project.counting`: the random checks that correct the counts, and what they show."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Unpack
+
+import numpy as np
+
+from ncdcore.curation.ledger import Ledger
+from ncdcore.curation.seen import Outcome
+from ncdcore.errors import CuratorError
+from ncdcore.export.table import csv_bytes
+from ncdcore.files.ownership import replacing_export
+from ncdcore.project.editing import EditOptions
+from ncdcore.review import count_check, counts
+from ncdcore.review.count_check import CheckPlan, SampleStatus
+from ncdcore.review.counts import Confusion, Count, Score
+
+COLUMNS = ("label", "count", "estimate", "low", "high", "certain")
+SUSPECTS = 48
+
+
+class Counting:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+
+    def status(self) -> SampleStatus:
+        return count_check.status(self._ledger.view())
+
+    def plan(self, size: int) -> CheckPlan:
+        """Where so many further checks would go, and what they would gain. Nothing is drawn."""
+        return count_check.plan(self._ledger.view(), size)
+
+    def begin(self, size: int, seed: int | None = None, **options: Unpack[EditOptions]) -> Outcome:
+        """Draw so many further images. The next questions of the review are their pages."""
+        rng = np.random.default_rng(seed)
+        return self._ledger.edit(lambda view: count_check.begin(view, size, rng), **options)
+
+    def stop(self, **options: Unpack[EditOptions]) -> Outcome:
+        """Give up the open checks. The finished ones stand, and judged images stay confirmed."""
+        return self._ledger.edit(count_check.stop, **options)
+
+    def scores(self, level: int | None = None) -> list[Score]:
+        return counts.scores(self._ledger.view().at_level(level))
+
+    def confusions(self, level: int | None = None) -> list[Confusion]:
+        return counts.confusions(self._ledger.view().at_level(level))
+
+    def suspects(self, confusion: Confusion, level: int | None = None) -> list[int]:
+        """The unchecked images of the predicted category that are most like those it found."""
+        view = self._ledger.view().at_level(level)
+        ids = np.flatnonzero(view.state.unchecked & (view.category == confusion.predicted))
+        vectors = self._ledger.vectors(view)
+        likeness = (vectors[ids] @ vectors[confusion.images].T).max(1)
+        return ids[np.argsort(-likeness)[:SUSPECTS]].tolist()
+
+    @staticmethod
+    def table(rows: Sequence[Count]) -> bytes:
+        """As CSV. A field that has the name of another column gets `field_` before it."""
+        if not rows:
+            raise CuratorError("Every image is discarded, so there is nothing to count.")
+        return csv_bytes(
+            [
+                {"field_" * (name in COLUMNS) + name: value for name, value in row.fields.items()}
+                | {name: "" if (value := getattr(row, name)) is None else value for name in COLUMNS}
+                for row in rows
+            ]
+        )
+
+    def write(self, rows: Sequence[Count], out: str | Path, overwrite: bool = False) -> None:
+        """An existing file is replaced only if it is an earlier table of counts."""
+        table, path = self.table(rows), Path(out).expanduser()
+        header = path.is_file() and path.read_bytes().partition(b"\r\n")[0]
+        ours = header and header.endswith(",".join(COLUMNS).encode())
+        with replacing_export(path, header if ours else b"label,count,", overwrite) as file:
+            file.write(table)

@@ -1,0 +1,57 @@
+"""One curator's next question: a page of an open sample, or else the best that no colleague has."""
+
+from collections.abc import MutableSequence, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ncdcore.curation.decisions import Decision
+from ncdcore.curation.view import View
+from ncdcore.review import about_images, count_check, queue, second_opinion, spot_check
+from ncdcore.review.answers import record
+from ncdcore.review.evidence import Evidence
+from ncdcore.review.questions import Answer, Ask, Question, Response
+
+
+def next_question(
+    view: View, vectors: np.ndarray, taken: Sequence[Question] = ()
+) -> Question | None:
+    """`taken` are on the screens of other curators."""
+    if blind := second_opinion.page(view):
+        return blind
+    evidence, busy = Evidence(view, vectors), np.zeros(len(view.category), bool)
+    if not len(evidence.ids):
+        return None
+    for question in taken:
+        busy[_subjects(view, question)] = True
+    if left := [image for image in spot_check.unjudged(view.state) if not busy[image]]:
+        return about_images.check(evidence, left)
+    if page := [i for i in count_check.waiting(view.state) if not busy[i]][: about_images.PAGE]:
+        return Question(Ask.COUNT, page, choices=[evidence.choices(image) for image in page])
+    state = replace(view.state, answers=_as_remembered(view, taken))
+    evidence = Evidence(replace(view, state=state), vectors)
+    evidence.open &= ~busy & ~state.locked
+    return queue.next_question(evidence)
+
+
+def _subjects(view: View, question: Question) -> np.ndarray:
+    """The images that its answer may change."""
+    if question.kind in (Ask.IDENTIFY, Ask.SAME, Ask.SPLIT):
+        return np.flatnonzero(np.isin(view.category, [question.category, question.other or -1]))
+    return np.array(question.shown + (question.affected if question.kind != Ask.GROW else []), int)
+
+
+def _as_remembered(view: View, taken: Sequence[Question]) -> MutableSequence[Decision]:
+    """The answers, with the taken questions as if passed over.
+
+    The queue follows up the last answer, so that must be the curator's own.
+    """
+    answers = view.state.answers
+    if not taken and (not answers or answers[-1].curator == view.curator):
+        return answers
+    passed = [record(question, Answer(Response.UNSURE)) for question in taken]
+    for position in reversed(range(len(answers))):
+        if answers[position].curator == view.curator:
+            return [*answers[:position], *answers[position + 1 :], *passed, answers[position]]
+    none_yet = record(Question(Ask.BLIND, []), Answer(Response.SKIP))
+    return [*answers, *passed, none_yet]

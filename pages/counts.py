@@ -1,0 +1,45 @@
+"""Counts: how many images each category has, corrected for the model's errors by random checks."""
+
+import streamlit as st
+
+from pages.widgets import count_checks, count_results, model_errors
+from pages.widgets.readiness import ready_project
+from pages.widgets.text import showing_errors
+
+COUNTS, ERRORS = "By category", "The model's errors"
+
+project = ready_project()
+view = project.view()
+
+with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+    st.title("Counts")
+    shown = st.segmented_control(
+        "Show", [COUNTS, ERRORS], default=COUNTS, required=True, label_visibility="collapsed"
+    )
+count_checks.panel(project, view)
+
+choices = st.container(horizontal=True, vertical_alignment="bottom")
+by: list[str] = []
+if shown == COUNTS:
+    by = choices.multiselect(
+        "Count by",
+        project.field_names(),
+        placeholder="All images together",
+        key="count-by",
+        persist_state="session",
+        select_all=False,
+    )
+level = None
+if view.depth > 1:
+    level = choices.selectbox(
+        "Level of the tree",
+        [None, *range(1, view.depth)],
+        format_func=lambda level: f"Level {level}" if level else "As labelled",
+        placeholder="As labelled",
+        width=200,
+    )
+with showing_errors():
+    if shown == COUNTS:
+        count_results.show(project, by, level, choices)
+    else:
+        model_errors.show(project, view, level)

@@ -1,0 +1,102 @@
+"""The counts as a plot and a table."""
+
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from ncdcore import Count, Project
+from pages.widgets.text import say
+
+PLOTTED = 60  # More rows than this cannot be read.
+ROW_HEIGHT = 26
+RAW, CORRECTED = "As labelled", "Corrected, with 95% interval"
+
+
+def show(project: Project, by: list[str], level: int | None, bar: DeltaGenerator) -> None:
+    rows = project.counts(by, level)
+    if not rows:
+        say("Every image is discarded, so there is nothing to count.", "info")
+        return
+    plotted = [(_label(row), row) for row in rows]
+    if by:
+        chosen = bar.selectbox("Plot", list(dict.fromkeys(map(_label, rows))), width=300)
+        plotted = [(_group(row), row) for row in rows if _label(row) == chosen]
+    bar.download_button(
+        "Download",
+        lambda: project.counting.table(rows),
+        f"{project.folder.name}-counts.csv",
+        icon=":material/download:",
+        on_click="ignore",
+    )
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.vega_lite_chart(_plot(plotted[:PLOTTED]))
+        if len(plotted) > PLOTTED:
+            say(
+                f"The plot has the first {PLOTTED} of {len(plotted):,}; the table has all.", "muted"
+            )
+    whole = st.column_config.NumberColumn(format="%.0f")
+    right.dataframe(
+        [_line(row) for row in rows],
+        height="content" if len(rows) <= PLOTTED // 2 else 600,
+        row_height=ROW_HEIGHT,
+        column_config={"Corrected": whole},
+        placeholder="",
+    )
+
+
+def _label(row: Count) -> str:
+    return row.label or "Unsorted"
+
+
+def _group(row: Count) -> str:
+    return " · ".join(value or "(empty)" for value in row.fields.values())
+
+
+def _line(row: Count) -> dict[str, object]:
+    figures: dict[str, object] = {
+        "Category": _label(row),
+        "Labelled": row.count,
+        "Certain": row.certain,
+        "Corrected": row.estimate,
+        "95% interval": "" if row.estimate is None else f"{row.low:,} to {row.high:,}",
+    }
+    fields = {name + " (field)" * (name in figures): value for name, value in row.fields.items()}
+    return {**fields, **figures}
+
+
+def _plot(rows: list[tuple[str, Count]]) -> dict[str, Any]:
+    points = [{"name": name, "kind": RAW, "images": row.count} for name, row in rows]
+    points += [
+        {"name": name, "kind": CORRECTED, "images": row.estimate, "low": row.low, "high": row.high}
+        for name, row in rows
+        if row.estimate is not None
+    ]
+    scale = {"domain": [RAW, CORRECTED], "range": ["#9aa3ad", "#12897e"]}
+    legend = {"title": None, "orient": "top", "labelLimit": 300}
+    images = {"field": "images", "type": "quantitative", "title": "Images"}
+    only = {kind: [{"filter": {"field": "kind", "equal": kind}}] for kind in (RAW, CORRECTED)}
+    return {
+        "data": {"values": points},
+        "height": ROW_HEIGHT * len(rows) + 110,
+        "encoding": {
+            "y": {
+                "field": "name",
+                "type": "nominal",
+                "sort": [name for name, _ in rows],
+                "axis": {"title": None, "labelLimit": 260, "labelOverlap": False},
+            },
+            "x": images,
+            "color": {"field": "kind", "type": "nominal", "scale": scale, "legend": legend},
+        },
+        "layer": [
+            {"transform": only[RAW], "mark": {"type": "bar", "opacity": 0.45}},
+            {
+                "transform": only[CORRECTED],
+                "mark": {"type": "rule", "strokeWidth": 2},
+                "encoding": {"x": images | {"field": "low"}, "x2": {"field": "high"}},
+            },
+            {"transform": only[CORRECTED], "mark": {"type": "circle", "size": 70, "opacity": 1}},
+        ],
+    }

@@ -1,0 +1,46 @@
+"""Label further images with the project's classifier, without adding them."""
+
+import csv
+import io
+from collections import Counter
+
+import streamlit as st
+
+from ncdcore import Project, Staging
+from pages.widgets import jobs
+from pages.widgets.image_source import choose_images
+from pages.widgets.text import say
+
+
+def panel(project: Project) -> None:
+    say(
+        "You get a table of labels, with “unknown” where none fits. The project stays as it is.",
+        "muted",
+    )
+    if (images := choose_images("predict")) is None:
+        return
+    if "predictions" not in st.session_state:
+        st.session_state["predictions"] = Staging()
+    # A table is shown only for the folder and the decisions that it was made from.
+    out = st.session_state["predictions"].folder / f"{project.review.revision()}.csv"
+    job, arguments = project.job("predict"), {"images": str(images.root), "out": str(out)}
+    jobs.button("Label them", job, arguments, type="primary")
+    request = job.request()
+    if jobs.progress(job) or not request or request.arguments != arguments:
+        return
+    jobs.failure(job)
+    if (status := job.status()) and status.outcome == "done":
+        first, *skipped = status.message.split("\n")
+        say(first, "success")
+        for line in skipped:
+            say(line, "warning")
+        table = out.read_bytes()
+        labels = Counter(row["label"] for row in csv.DictReader(io.StringIO(table.decode())))
+        st.dataframe([{"Label": label, "Images": count} for label, count in labels.most_common()])
+        st.download_button(
+            "Download the labels",
+            table,
+            f"{images.name}-labels.csv",
+            icon=":material/download:",
+            on_click="ignore",
+        )

@@ -1,0 +1,33 @@
+"""A sample is begun on one screen and judged on Review, which then leads back."""
+
+from functools import partial
+from typing import NoReturn
+
+import streamlit as st
+
+from ncdcore import Project, View
+from pages.widgets.navigation import go
+from pages.widgets.session import session
+from pages.widgets.text import counted, say
+
+
+def judge(then: str) -> NoReturn:
+    st.session_state["after-sample"] = then
+    go("review")
+
+
+def progress(project: Project, view: View) -> bool:
+    """On Review: show how much is left of the open sample, if there is one."""
+    review, counting = project.review, project.counting
+    for title, left, stop in (
+        ("Second opinion", len(review.unrated()), review.stop_second_opinion),
+        ("Spot check", len(review.unchecked()), review.stop_spot_check),
+        ("Checking the counts", counting.status().waiting, counting.stop),
+    ):
+        if left:
+            say(f"{title}: {counted(left, 'image')} to go.", "muted")
+            st.button("Stop the check", on_click=session().act, args=(partial(stop, seen=view),))
+            return True
+    if screen := st.session_state.pop("after-sample", None):
+        go(screen)
+    return False

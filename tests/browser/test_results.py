@@ -1,0 +1,131 @@
+"""Counts, locks and predictions; then a second curator, by a link of their own."""
+
+import csv
+import re
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from ncdcore import Project
+from tests.browser.steps import button, go, name, tile_ids, told
+
+
+def asked(page, kind):
+    expect(page.locator(".review:not(.waiting)")).to_have_attribute("data-kind", kind)
+
+
+def downloaded_rows(page, label):
+    with page.expect_download() as download:
+        page.get_by_test_id("stDownloadButton").get_by_text(label, exact=True).click()
+    return list(csv.DictReader(download.value.path().read_text().splitlines()))
+
+
+def test_checks_give_the_counts_intervals_that_a_later_batch_does_not_share(
+    page, server, project, small_sample, tmp_path
+):
+    loose = [row.id for row in project.images() if row.source == "predicted"]
+    project.confirm(loose[60:])
+    server.ncd("review", project.folder)
+    page.goto("/counts")
+    expect(page.get_by_text("Without random checks they have no interval")).to_be_visible()
+    assert {row["low"] for row in downloaded_rows(page, "Download")} == {""}
+
+    page.get_by_role("radio", name="48").click()
+    button(page, "Check 48 images").click()
+    for left in (48, 24):
+        expect(page.get_by_text(f"{left} images to go")).to_be_visible()
+        asked(page, "count")
+        page.locator(".review .tile").first.click()
+        page.keyboard.press("Enter")  # "Not this" is no answer here, so it asks what it is.
+        page.get_by_role("dialog").get_by_label("Category").fill("hat")
+        page.keyboard.press("Enter")
+        page.keyboard.press("Enter")
+    expect(page.get_by_text("Corrected by 48 random checks")).to_be_visible()
+    expect(page.get_by_test_id("stVegaLiteChart")).to_contain_text("hat")
+    hat = next(row for row in downloaded_rows(page, "Download") if row["label"] == "hat")
+    assert 2 == int(hat["count"]) <= float(hat["estimate"]) < int(hat["high"])
+    page.get_by_role("radio", name="The model's errors").click()
+    expect(page.get_by_text("of hat in")).to_be_visible()
+    page.locator(".tile").first.wait_for()
+    assert tile_ids(page)[0] == project.counting.confusions()[0].images[0]
+
+    (batch := tmp_path / "second").mkdir()
+    for path in sorted((small_sample / "images").iterdir())[:3]:
+        Image.open(path).rotate(180).save(batch / path.name)
+    go(page, "Start")
+    page.get_by_text("Lock a finished batch").click()
+    page.get_by_role("button", name="Lock batch 0").click()
+    told(page, "Locked batch 0 (200 images)")
+    predicting = page.get_by_test_id("stExpander").filter(has_text="without adding them")
+    predicting.locator("summary").click()
+    predicting.get_by_role("textbox").fill(str(batch))
+    page.keyboard.press("Enter")
+    button(page, "Label them").click()
+    assert len(downloaded_rows(page, "Download the labels")) == 3
+    assert "No earlier image moved" in project.add(batch).notes[0]
+    go(page, "Counts")
+    expect(page.get_by_text("The sample does not cover 3 images")).to_be_visible()
+
+
+@pytest.fixture
+def guest(browser, server):
+    with browser.new_context(base_url=server.url, viewport={"width": 1440, "height": 900}) as other:
+        yield other.new_page()
+
+
+def test_a_guest_gives_a_second_opinion_until_the_link_is_revoked(
+    page, guest, server, project, capfd
+):
+    first, second = [row.id for row in project.images() if row.source == "predicted"][:2]
+    project.move([first], "hat")
+    project.move([second], "cap")
+    server.ncd("review", project.folder, "--host", "0.0.0.0", "--guest", "B")
+    own, link = re.findall(r"\?token=\S+", capfd.readouterr().out)
+    page.goto(f"/curators{own}")
+    page.get_by_label("Your name").fill("A")
+    button(page, "Save the name").click()
+    expect(page.locator(".toolbar strong")).to_have_text("project · A")
+    expect(page.get_by_test_id("stCode")).to_contain_text(link)
+
+    guest.goto(f"/{link}")
+    name(guest, "new-01", "scarf")
+    told(guest, "Named new-01")
+    assert "Start" not in " ".join(guest.get_by_test_id("stTopNavLink").all_inner_texts())
+    for screen, last in (("Train", "Runs"), ("Export", "Download")):
+        go(guest, screen)
+        guest.get_by_text(last, exact=True).wait_for()
+        expect(guest.get_by_test_id("stTextInput").filter(has_text="Write to")).to_have_count(0)
+        expect(guest.get_by_text("Settings", exact=True)).to_have_count(0)
+
+    for tab in (page, guest):
+        go(tab, "Review")
+        asked(tab, "identify")
+    assert not set(tile_ids(page)) & set(tile_ids(guest))
+
+    go(guest, "Curators")
+    button(guest, "Label 2 images blind").click()
+    asked(guest, "blind")
+    assert guest.locator("figcaption").all_inner_texts() == ["?", "?"]
+    guest.keyboard.type("hat\n\nhat\n\n", delay=50)  # The first spare Enter must not send the page.
+    expect(guest.get_by_text("B agreed with A on 1 of 2 images")).to_be_visible()
+    assert [row.id for row in project.images("cap")] == [second]
+
+    go(page, "Curators")
+    button(page, "History").click()
+    history = page.get_by_role("dialog")
+    expect(history.locator(".steps > div", has_text="scarf")).to_contain_text("B · ")
+    expect(history.get_by_role("button", name=re.compile("Undo"))).to_have_count(2)
+    page.keyboard.press("Escape")
+    page.wait_for_timeout(400)
+    button(page, "B: hat").click()
+    told(page, "Settled 1 disagreement as hat")
+    assert not project.disagreements()
+
+    button(page, "Revoke the link").click()
+    expect(page.get_by_test_id("stCode")).to_have_count(0)
+    button(guest, "History").click()
+    guest.get_by_role("button", name="Undo my last 3").click()
+    guest.get_by_text("Connection error").wait_for()
+    assert len(Project(project.folder, curator="B").view().steps) == 3
+    assert guest.goto(f"/{link}").status == 401
