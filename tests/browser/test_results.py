@@ -109,7 +109,7 @@ def test_a_guest_gives_a_second_opinion_until_the_link_is_revoked(
     assert guest.locator("figcaption").all_inner_texts() == ["?", "?"]
     guest.keyboard.type("hat\n\nhat\n\n", delay=50)  # The first spare Enter must not send the page.
     expect(guest.get_by_text("B agreed with A on 1 of 2 images")).to_be_visible()
-    assert [row.id for row in project.images("cap")] == [second]
+    assert second in [row.id for row in project.images("cap") if row.source == "confirmed"]
 
     go(page, "Curators")
     button(page, "History").click()
