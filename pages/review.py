@@ -38,7 +38,7 @@ if not question or {question.category, question.other} - {UNSORTED, *view.catego
     question = _question(*asked_at)
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    spot_checks.panel(project, view)
+    spot_checks.panel(project, view, question)
     if not all(category.named for category in view.categories.values()):
         naming.suggest_button(project)
 with st.container(key="naming"):

@@ -62,6 +62,7 @@ class Toolbar {
     const list = rows.length ? h("div.options.steps", {}, ...rows) : h("p.empty", {}, "Your decisions will be listed here.");
     const close = h("footer", {}, button("Close", () => dialog.close(), { autofocus: true }));
     const dialog = openDialog(this.root, "History", h("h2", {}, "History, the latest first"), list, close);
+    dialog.classList.add("history");
   }
 
   announce({ text, error }) {

@@ -24,14 +24,20 @@ def next_question(
         return None
     for question in taken:
         busy[_subjects(view, question)] = True
-    if left := [image for image in spot_check.unjudged(view.state) if not busy[image]]:
+    if left := _not_taken(spot_check.unjudged(view.state), Ask.CHECK, taken):
         return about_images.check(evidence, left)
-    if page := [i for i in count_check.waiting(view.state) if not busy[i]][: about_images.PAGE]:
+    if page := _not_taken(count_check.waiting(view.state), Ask.COUNT, taken)[: about_images.PAGE]:
         return Question(Ask.COUNT, page, choices=[evidence.choices(image) for image in page])
     state = replace(view.state, answers=_as_remembered(view, taken))
     evidence = Evidence(replace(view, state=state), vectors)
     evidence.open &= ~busy & ~state.locked
     return queue.next_question(evidence)
+
+
+def _not_taken(images: list[int], kind: Ask, taken: Sequence[Question]) -> list[int]:
+    """Only a page of the same sample counts, since no other question would finish it."""
+    shown = {image for question in taken if question.kind == kind for image in question.shown}
+    return [image for image in images if image not in shown]
 
 
 def _subjects(view: View, question: Question) -> np.ndarray:

@@ -9,7 +9,7 @@ from typing import Any
 
 import filelock
 
-HELD_SECONDS = 600  # Whoever has not answered by then has probably left.
+HELD_SECONDS = 300  # Whoever has not answered by then has probably left.
 
 
 @contextmanager

@@ -74,12 +74,16 @@ def _plot(rows: list[tuple[str, Count]]) -> dict[str, Any]:
         if row.estimate is not None
     ]
     scale = {"domain": [RAW, CORRECTED], "range": ["#9aa3ad", "#12897e"]}
-    legend = {"title": None, "orient": "top", "labelLimit": 300}
-    images = {"field": "images", "type": "quantitative", "title": "Images"}
+    legend = {"title": None, "orient": "top", "labelLimit": 300, "symbolOpacity": 1}
+    images = {
+        "field": "images",
+        "type": "quantitative",
+        "axis": {"title": "Images", "tickCount": 6},
+    }
     only = {kind: [{"filter": {"field": "kind", "equal": kind}}] for kind in (RAW, CORRECTED)}
     return {
         "data": {"values": points},
-        "height": ROW_HEIGHT * len(rows) + 110,
+        "height": ROW_HEIGHT * len(rows) + 150,
         "encoding": {
             "y": {
                 "field": "name",

@@ -41,7 +41,7 @@ def show(project: Project, view: View, level: int | None) -> None:
         elif confusions := project.counting.confusions(level):
             rows = [
                 {"Predicted": view.label(c.predicted), "Really": view.label(c.true)}
-                | {"About": round(c.estimate), "Seen": len(c.images)}
+                | {"Images": round(c.estimate)}
                 for c in confusions
             ]
             confusion = confusions[_chosen(rows, f"confusions-{level}")]

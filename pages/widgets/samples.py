@@ -5,7 +5,7 @@ from typing import NoReturn
 
 import streamlit as st
 
-from ncdcore import Project, View
+from ncdcore import Ask, Project, Question, View
 from pages.widgets.navigation import go
 from pages.widgets.session import session
 from pages.widgets.text import counted, say
@@ -16,16 +16,20 @@ def judge(then: str) -> NoReturn:
     go("review")
 
 
-def progress(project: Project, view: View) -> bool:
+def progress(project: Project, view: View, question: Question | None) -> bool:
     """On Review: show how much is left of the open sample, if there is one."""
     review, counting = project.review, project.counting
-    for title, left, stop in (
-        ("Second opinion", len(review.unrated()), review.stop_second_opinion),
-        ("Spot check", len(review.unchecked()), review.stop_spot_check),
-        ("Checking the counts", counting.status().waiting, counting.stop),
+    for kind, title, left, stop in (
+        (Ask.BLIND, "Second opinion", len(review.unrated()), review.stop_second_opinion),
+        (Ask.CHECK, "Spot check", len(review.unchecked()), review.stop_spot_check),
+        (Ask.COUNT, "Checking the counts", counting.status().waiting, counting.stop),
     ):
         if left:
-            say(f"{title}: {counted(left, 'image')} to go.", "muted")
+            asked = question is not None and question.kind == kind
+            where = (
+                "" if asked else " Another curator has them; after five minutes they come to you."
+            )
+            say(f"{title}: {counted(left, 'image')} to go.{where}", "muted")
             st.button("Stop the check", on_click=session().act, args=(partial(stop, seen=view),))
             return True
     if screen := st.session_state.pop("after-sample", None):

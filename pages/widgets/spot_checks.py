@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from ncdcore import Project, View
+from ncdcore import Project, Question, View
 from pages.widgets import samples
 from pages.widgets.session import session
 from pages.widgets.text import Tone, counted, say
@@ -12,8 +12,8 @@ from pages.widgets.text import Tone, counted, say
 SIZES = {96: "a rough idea", 192: "usually enough", 384: "for a dataset that others will rely on"}
 
 
-def panel(project: Project, view: View) -> None:
-    if samples.progress(project, view):
+def panel(project: Project, view: View, question: Question | None) -> None:
+    if samples.progress(project, view, question):
         return
     with st.container():
         if not result(project):

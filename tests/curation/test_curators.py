@@ -165,6 +165,20 @@ def test_two_who_review_at_once_get_different_questions(pair):
     assert {Ask.IDENTIFY, Ask.DOUBTFUL, Ask.COUNT, Ask.CHECK} <= kinds
 
 
+def test_a_colleagues_question_holds_up_no_sample(pair, monkeypatch):
+    a, b = pair
+    shown = b.review.next_question().shown
+    a.counting.begin(999)
+    while (page := a.review.next_question()) and page.kind is Ask.COUNT:
+        a.review.answer(page, Answer(Response.YES))
+    assert a.view().verified[shown].all()
+    a.review.begin_spot_check(5)
+    page = b.review.next_question()
+    assert a.review.next_question() != page
+    monkeypatch.setattr("ncdcore.store.asked.HELD_SECONDS", 0)
+    assert a.review.next_question() == page
+
+
 def test_history_names_the_category_of_a_page(project):
     project.review.begin_spot_check(1, seed=0)
     page = project.review.next_question()
