@@ -61,7 +61,10 @@ def ours(
         design = design.after(probability, sampling.draw(design, probability, unchecked, rng))
     assert design.drawn.sum() == sum(sizes)
     said = np.where(task.given | design.drawn, task.truth, UNKNOWN)
-    return estimate_counts(design, task.predicted, said, Cells(station, task.classes))
+    found = estimate_counts(design, task.predicted, said, Cells(station, task.classes))
+    # A class that nobody has met has no name and no row, so it counts as not held.
+    found.low[:, np.setdiff1d(task.truth, np.union1d(task.predicted, said))] = np.nan
+    return found
 
 
 def plain(
@@ -113,7 +116,7 @@ def measure(task: Sorted, samples: int, sizes: list[int], places: int) -> list[f
     ):
         found = [method() for _ in range(samples)]
         held = 100 * np.mean([(each.low <= truth) & (truth <= each.high) for each in found], (0, 1))
-        width = np.mean([each.high - each.low for each in found], (0, 1))
+        width = np.nanmean([each.high - each.low for each in found], (0, 1))
         figures += [
             held.mean(),
             held[rarest].mean(),

@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from ncdcore.files.locations import ASSETS
+from ncdcore.files.locations import ASSETS, data_folder
 from ncdcore.images.archive import unpack
 from ncdcore.jobs.job import Job
-from ncdcore.project.library import data_folder
 from ncdcore.project.project import WORKER, Project
 from ncdcore.store.folder import IMPORTED
 

@@ -62,14 +62,12 @@ def launch(
 
 def _print_links(folder: Path, names: Sequence[str], address: str) -> None:
     """Those of the named guests, and of earlier ones that have not been revoked."""
-    from ncdcore.project.guests import Guests
     from ncdcore.project.project import Project
 
     with Project(folder) as project:
-        guests = Guests(project)
         for name in names:
-            guests.invite(name)
-        for guest in guests.all():
+            project.guests.invite(name)
+        for guest in project.guests.all():
             stdout.print(
                 f"For {guest.name}, to this project only:\n  {address}?token={guest.token}"
             )

@@ -60,13 +60,12 @@ def curators(
     ] = None,
 ) -> None:
     """List the owner, the guests, their agreement and their disagreements."""
-    from ncdcore.project.guests import Guests
     from ncdcore.project.project import Project
 
     with Project(folder) as project:
         if owner is not None:
             project.set_owner(owner)
-        guests, images = Guests(project), project.sources.collection().images
+        guests, images = project.guests, project.sources.collection().images
         for name in revoke or ():
             guests.revoke(name)
         stdout.print(f"Owner: {project.owner or 'no name given'}")

@@ -7,9 +7,11 @@ from ncdcore.curation import disputes
 from ncdcore.curation.disputes import Disagreement
 from ncdcore.curation.ledger import Ledger
 from ncdcore.curation.seen import Outcome
+from ncdcore.errors import CuratorError
 from ncdcore.evaluation.agreement import Agreement, agreements
 from ncdcore.files.text import clean_name
 from ncdcore.project.editing import EditOptions
+from ncdcore.project.guests import Guests
 from ncdcore.store import log
 
 
@@ -28,8 +30,14 @@ class Curators:
         """Whoever opens the project without giving a name."""
         return log.read_owner(self._ledger.db)
 
+    @property
+    def guests(self) -> Guests:
+        return Guests(self._ledger.db)
+
     def set_owner(self, name: str) -> None:
         """Name the owner. Their earlier decisions then carry the name too."""
+        if guest := self.guests.named(name):
+            raise CuratorError(f"'{guest.name}' is a guest's name. Choose another.")
         with self._ledger.db.transaction():
             log.write_owner(self._ledger.db, clean_name(name))
 

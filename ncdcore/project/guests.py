@@ -11,9 +11,10 @@ from pathlib import Path
 
 from ncdcore.errors import CuratorError
 from ncdcore.files.atomic import replacing
+from ncdcore.files.locations import data_folder
 from ncdcore.files.text import clean_name
-from ncdcore.project.library import data_folder
-from ncdcore.project.project import Project
+from ncdcore.store import log
+from ncdcore.store.database import Database
 
 
 @dataclass(frozen=True)
@@ -24,10 +25,10 @@ class Guest:
 
 
 class Guests:
-    """Those of one project."""
+    """`project.guests`: those of one project."""
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, db: Database) -> None:
+        self._db = db
 
     @staticmethod
     def find(token: str) -> Guest | None:
@@ -36,18 +37,18 @@ class Guests:
 
     def all(self) -> list[Guest]:
         saved = filter(None, map(_read, (data_folder() / "guests").glob("*.json")))
-        own = [guest for guest in saved if guest.project == self._project.folder]
+        own = [guest for guest in saved if guest.project == self._db.folder]
         return sorted(own, key=lambda guest: guest.name.casefold())
 
     def invite(self, name: str) -> Guest:
         """A guest who has a link already keeps it."""
         if not (name := clean_name(name)):
             raise CuratorError("A guest needs a name, under which their decisions are recorded.")
-        if name.casefold() == self._project.owner.casefold():
+        if name.casefold() == log.read_owner(self._db).casefold():
             raise CuratorError(f"'{name}' is the owner's name. Give the guest another.")
-        if known := self._named(name):
+        if known := self.named(name):
             return known
-        guest = Guest(name, secrets.token_urlsafe(24), self._project.folder)
+        guest = Guest(name, secrets.token_urlsafe(24), self._db.folder)
         _file(guest.token).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with replacing(_file(guest.token)) as file:
             file.write(json.dumps([guest.name, guest.token, str(guest.project)]).encode())
@@ -55,12 +56,13 @@ class Guests:
 
     def revoke(self, name: str) -> None:
         """The link stops working at once, in open tabs too. The guest's decisions stay."""
-        if not (guest := self._named(clean_name(name))):
+        if not (guest := self.named(name)):
             raise CuratorError(f"There is no guest '{name}'.")
         _file(guest.token).unlink(missing_ok=True)
 
-    def _named(self, name: str) -> Guest | None:
-        return next((each for each in self.all() if each.name.casefold() == name.casefold()), None)
+    def named(self, name: str) -> Guest | None:
+        folded = clean_name(name).casefold()
+        return next((each for each in self.all() if each.name.casefold() == folded), None)
 
 
 def _file(token: str) -> Path:

@@ -1,27 +1,20 @@
 """The curator's projects on this machine: where new ones go, and which were opened lately."""
 
 import json
-import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
 from ncdcore.errors import CuratorError
 from ncdcore.files.atomic import read_json, replacing
+from ncdcore.files.locations import data_folder
 from ncdcore.files.names import FolderNames
 from ncdcore.project.project import Project
 from ncdcore.store.database import DATABASE_NAME
 from ncdcore.store.folder import IMPORTED
 
 REMEMBERED = 12
-
-
-def data_folder() -> Path:
-    folder = os.environ.get("NCD_DATA_DIR") or platformdirs.user_data_dir("ncd-curator")
-    return Path(folder).resolve()
 
 
 def _unused_folder(name: str) -> Path:

@@ -62,7 +62,7 @@ class _Sampled:
     def of(cls, view: View) -> "_Sampled":
         design = count_check.sample(view.state).without(view.removed)
         predicted = count_check.predictions(view.state, design)
-        ids = np.union1d(view.category, predicted)
+        ids = np.unique(np.concatenate([view.category, predicted, _named_leaves(view)]))
         now = np.where(view.discarded, len(ids), np.searchsorted(ids, view.category))
         truth = np.where(view.state.unchecked, UNKNOWN, now)
         return cls(ids, design, now, np.searchsorted(ids, predicted), truth)
@@ -73,7 +73,7 @@ class _Sampled:
 
 
 def counts(view: View, columns: Mapping[str, Sequence[str]]) -> list[Count]:
-    """A row for every category that has images, in every group of the fields' values."""
+    """A row for every category in every group of the fields' values; none for a bare parent."""
     sampled, kept = _Sampled.of(view), ~view.discarded
     groups, group = _groups(columns, len(kept))
     if len(groups) * sampled.classes > MOST_ROWS:
@@ -84,7 +84,7 @@ def counts(view: View, columns: Mapping[str, Sequence[str]]) -> list[Count]:
     cells = Cells(group, sampled.classes)
     raw, certain = cells.sum(kept, sampled.now), cells.sum(kept & view.verified, sampled.now)
     found = _figures(view, sampled, cells, certain)
-    present = np.flatnonzero(raw.sum(0))
+    present = np.union1d(np.flatnonzero(raw.sum(0)), sampled.ids.searchsorted(_named_leaves(view)))
     present = present[np.argsort(-raw.sum(0)[present], kind="stable")].tolist()
     rows = []
     for g in np.flatnonzero(raw.sum(1)).tolist():
@@ -136,6 +136,11 @@ def confusions(view: View) -> list[Confusion]:
         if a != b
     ]
     return sorted(found, key=lambda confusion: -confusion.estimate)
+
+
+def _named_leaves(view: View) -> np.ndarray:
+    """They are counted even without an image, since an absence is a result too."""
+    return np.array(sorted(view.state.names.keys() - view.state.parents.values()), int)
 
 
 def _figures(view: View, sampled: _Sampled, cells: Cells, certain: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ import os
 
 import streamlit as st
 
-from ncdcore import CuratorError, Guests, Project
+from ncdcore import Project
 from pages.widgets.text import say
 
 
@@ -17,14 +17,12 @@ def own_name(project: Project) -> None:
         name = st.text_input("Your name", project.owner, placeholder=hint)
         saved = st.form_submit_button("Save the name")
     if saved:
-        if name.strip().casefold() in (each.name.casefold() for each in Guests(project).all()):
-            raise CuratorError("A guest has that name. Choose another.")
         project.set_owner(name)
         st.rerun()
 
 
 def guests(project: Project) -> None:
-    invited, address = Guests(project), os.environ.get("NCD_ADDRESS")
+    invited, address = project.guests, os.environ.get("NCD_ADDRESS")
     for each in invited.all():
         with st.container(horizontal=True, vertical_alignment="center"):
             say(each.name)

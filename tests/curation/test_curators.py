@@ -187,10 +187,12 @@ def test_history_names_the_category_of_a_page(project):
 
 
 def test_a_guests_link_is_for_one_project_until_it_is_revoked(project):
-    guests = Guests(project)
+    guests = project.guests
     guest = guests.invite("Second curator")
     assert Guests.find(guest.token) == guests.invite("second  curator") == guest
     assert guest.project == project.folder
+    with pytest.raises(CuratorError, match="a guest's name"):
+        project.set_owner("second curator ")
     guests.revoke("Second curator")
     assert Guests.find(guest.token) is None and guests.all() == []
     project.set_owner("A")

@@ -106,6 +106,16 @@ def test_further_checks_go_where_errors_were_found_and_narrow_the_intervals(proj
     }
 
 
+def test_a_category_without_images_is_counted_as_absent(project, truth):
+    image = int(project.view().members(project.categories()[0].id)[0])
+    project.move([image], "Footwear > clog")
+    project.move([image], truth[image])
+    check(project, truth, 48)
+    rows = by_label(project)
+    assert (rows["clog"].count, rows["clog"].low) == (0, 0) and rows["clog"].high > 0
+    assert "Footwear" not in rows and by_label(project, level=1)["Footwear"].count == 0
+
+
 def test_a_wrong_image_needs_a_category(project):
     project.counting.begin(5)
     page = project.review.next_question()
