@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from ncdcore.curation import compaction
+from ncdcore.curation.colours import category_colour, format_1_colour
 from ncdcore.curation.decisions import UNSORTED, Decision
 from ncdcore.curation.disputes import without_overwriting
 from ncdcore.curation.history import History
@@ -20,6 +21,7 @@ from ncdcore.errors import CuratorError, DamagedFileError
 from ncdcore.images.collection import Collection
 from ncdcore.store import catalogue, log
 from ncdcore.store.arrays import padded
+from ncdcore.store.choices import began_as_format_1
 from ncdcore.store.database import Database
 from ncdcore.store.runs import NO_PROPOSAL, Proposal, Run, keep_refits, read_refit, read_runs
 
@@ -174,7 +176,8 @@ class Ledger:
 
     def _view_of(self, state: State, counts: Tally) -> View:
         labels = {i: row.label for i, row in catalogue.read_categories(self.db).items()}
-        return View(state, counts, labels)
+        colour_of = format_1_colour if began_as_format_1(self.db) else category_colour
+        return View(state, counts, labels, colour_of=colour_of)
 
     def _start(self, collection: Collection) -> State:
         known = {row.label: i for i, row in catalogue.read_categories(self.db).items() if row.given}

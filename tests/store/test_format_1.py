@@ -33,9 +33,7 @@ def rows(project):
 def test_it_opens_whole(saved):
     project, expected = saved
     assert rows(project) == expected["rows"]
-    assert [[c.id, c.label] for c in project.categories()] == [
-        c[:2] for c in expected["categories"]
-    ]
+    assert [[c.id, c.label, c.colour] for c in project.categories()] == expected["categories"]
     assert project.map("tsne")[0].tolist() == expected["first_position"]
     assert accuracy(project.view().state).estimate == pytest.approx(expected["accuracy"])
     assert len({Kind(entry.kind) for entry in project._ledger.history().entries}) == 14
