@@ -99,6 +99,13 @@ def test_megadetector_gives_boxes_and_a_table_their_labels(root):
     ]
 
 
+@pytest.mark.parametrize("kinds", [{}, {"1": "Animal "}])
+def test_an_animal_is_no_label_however_the_file_names_it(kinds, root):
+    images = [{"file": "a.png", "detections": [{"category": "1", "conf": 0.9, "bbox": LEFT}]}]
+    write(root.parent, {"md.json": {"images": images, "detection_categories": kinds}})
+    assert items(collect(root, root.parent / "md.json"))[0] == ("a.png", LEFT, None)
+
+
 def test_a_box_outside_its_picture_is_counted(root):
     outside = {"image_id": 7, "category_id": 3, "bbox": [300, 0, 10, 10]}
     write(root.parent, {"c.json": {**COCO, "annotations": [*COCO["annotations"], outside]}})

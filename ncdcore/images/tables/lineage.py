@@ -48,7 +48,9 @@ class LabelContext:
 
     def lineage_of(self, row: TableRow, label: str) -> Lineage:
         """Empty for no label. A row that has only higher ranks is labelled with the lowest."""
-        if self.ecotaxa:  # It shows a name that it has twice as "tail<Chaetognatha".
+        if (
+            self.ecotaxa and ">" not in label
+        ):  # It shows a name that it has twice as "tail<Chaetognatha".
             label = " > ".join(reversed(label.split("<")))
         if self.label_is_lineage:
             return _steps(label)

@@ -88,7 +88,7 @@ def _parsed(file: Path, text: str, first_line: int) -> Any:
         line = first_line + getattr(error, "lineno", 1) - 1
         raise CuratorError(
             f"{file.name}, line {line} is not valid JSON ({getattr(error, 'msg', error)}). "
-            "Export it again. A file with one object a line must be named .jsonl."
+            "Export it again. Name it .jsonl if it has one object a line, and .json otherwise."
         ) from error
 
 

@@ -1,5 +1,6 @@
 """The JSON files of annotation tools and detectors."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,11 +9,13 @@ from typing import Any
 
 from ncdcore.errors import CuratorError
 from ncdcore.files.lineages import lineage_text
+from ncdcore.images.tables.columns import plain
 from ncdcore.images.tables.records import Record, plain_json, read_json, table_of
 from ncdcore.images.tables.table import SHARES, Region, Table
 
 # MegaDetector lists boxes down to 0.005. Its authors' usual threshold for version 5 is this.
 DETECTION_THRESHOLD = 0.2
+DETECTION_KINDS = {"1": "animal", "2": "person", "3": "vehicle"}  # where a file does not name them
 
 
 def read_any_json(file: Path) -> Table:
@@ -80,8 +83,9 @@ def _megadetector(file: Path, content: dict[str, Any]) -> Table:
             if image.get("detections") is not None:  # Else the detector failed on the file.
                 empty.add(number)
         for each in found:
-            kind = kinds.get(str(each["category"]), each["category"])
-            own = {"label": "" if kind == "animal" else kind, "detection_confidence": each["conf"]}
+            kind = (DETECTION_KINDS | kinds).get(str(each["category"]), each["category"])
+            label = "" if plain(unicodedata.normalize("NFKC", str(kind))) == "animal" else kind
+            own = {"label": label, "detection_confidence": each["conf"]}
             if guesses := each.get("classifications"):
                 best = str(max(guesses, key=lambda guess: float(guess[1]))[0])
                 own["classification"] = species.get(best, best)
