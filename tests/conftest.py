@@ -1,47 +1,70 @@
 import csv
+import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
+
+
+@pytest.fixture(scope="session")
+def made_once(tmp_path_factory):
+    """Return the named folder. The first of pytest's workers to ask fills it for them all."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+    def folder(name, fill=None):
+        with FileLock(shared / f"{name}.lock"):
+            if not (done := shared / f"{name}.done").exists():
+                (shared / name).mkdir()
+                if fill:
+                    fill(shared / name)
+                done.touch()
+        return shared / name
+
+    return folder
 
 
 @pytest.fixture(scope="session", autouse=True)
-def private_folders(tmp_path_factory):
+def private_folders(made_once, tmp_path_factory):
     """Keep the tests out of the user's own cache and projects."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("NCD_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("NCD_CACHE_DIR", str(made_once("cache")))
         patch.setenv("NCD_DATA_DIR", str(tmp_path_factory.mktemp("data")))
         yield
 
 
 @pytest.fixture(scope="session")
-def small_sample(tmp_path_factory):
+def small_sample(made_once):
     """The first 200 images of the demo, in images/, and their labels.csv."""
     from ncdcore.files.locations import ASSETS
     from ncdcore.images.archive import unpack
 
-    folder = tmp_path_factory.mktemp("sample")
-    unpack(ASSETS / "demo" / "fashion-sample.zip", folder)
-    for path in sorted((folder / "images").iterdir())[200:]:
-        path.unlink()
-    with (folder / "labels.csv").open(newline="") as file:
-        header, *rows = csv.reader(file)
-    rows = [row for row in rows if (folder / "images" / row[0]).exists()][:60]
-    with (folder / "labels.csv").open("w", newline="") as file:
-        csv.writer(file).writerows([header, *rows])
-    return folder
+    def fill(folder):
+        unpack(ASSETS / "demo" / "fashion-sample.zip", folder)
+        for path in sorted((folder / "images").iterdir())[200:]:
+            path.unlink()
+        with (folder / "labels.csv").open(newline="") as file:
+            header, *rows = csv.reader(file)
+        rows = [row for row in rows if (folder / "images" / row[0]).exists()][:60]
+        with (folder / "labels.csv").open("w", newline="") as file:
+            csv.writer(file).writerows([header, *rows])
+
+    return made_once("sample", fill)
 
 
 @pytest.fixture(scope="session")
-def discovered(small_sample, tmp_path_factory):
+def discovered(small_sample, made_once):
     from ncdcore import Project
 
-    folder = tmp_path_factory.mktemp("discovered") / "project"
-    with Project.create(folder, small_sample / "images", small_sample / "labels.csv") as project:
-        project.discover(new_classes=5)
-    return folder
+    def fill(folder):
+        images, labels = small_sample / "images", small_sample / "labels.csv"
+        with Project.create(folder / "project", images, labels) as project:
+            project.discover(new_classes=5)
+
+    return made_once("discovered", fill) / "project"
 
 
 @pytest.fixture

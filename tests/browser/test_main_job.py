@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -11,13 +12,19 @@ def members(project, category):
     return {row.id for row in project.images(category)}
 
 
-def test_from_the_sample_to_a_dataset(page, server, tmp_path):
+def test_the_demo_shows_its_progress_through_a_reload(page, server):
     server.ncd("demo")
     page.goto("/")
     expect(page.locator(".ncd-job")).to_contain_text("of 1,200", timeout=180_000)
     page.reload()
-    page.locator(".card").first.wait_for(timeout=600_000)
-    project = Project(server.data / "sample")
+    expect(page.locator(".ncd-job")).to_contain_text("of 1,200")
+
+
+def test_from_the_sample_to_a_dataset(page, server, discovered, tmp_path):
+    """The small sample stands in for the demo's 1,200 images, which take minutes to embed."""
+    project = Project(shutil.copytree(discovered, server.data / "sample"))
+    server.ncd("demo")
+    page.goto("/")
 
     name(page, "new-01", "first")
     told(page, "Named new-01")
@@ -79,7 +86,7 @@ def test_from_the_sample_to_a_dataset(page, server, tmp_path):
     expect(page.get_by_role("button", name="Download as zip")).to_be_visible()
     page.get_by_label("Write to").fill(str(tmp_path / "dataset"))
     page.get_by_role("button", name="Write").click()
-    expect(page.get_by_text("Wrote 1,200 images")).to_be_visible()
+    expect(page.get_by_text("Wrote 200 images")).to_be_visible()
     dataset = ImageFolder(tmp_path / "dataset")
     loaded = {Path(file).name: dataset.classes[target] for file, target in dataset.samples}
     assert loaded == {row.path: row.label for row in decided}

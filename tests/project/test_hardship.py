@@ -1,6 +1,5 @@
 """Kills, full disks, and files that change or go."""
 
-import os
 import shutil
 import sqlite3
 import subprocess
@@ -88,11 +87,16 @@ def test_moved_and_renamed_images_are_found_by_content(own, few_images, tmp_path
     assert (tmp_path / "out/boot/renamed.png").exists()
 
 
-def test_a_damaged_cache_entry_is_reported_and_made_again(own, few_images, tmp_path, caplog):
+def test_a_damaged_cache_entry_is_reported_and_made_again(
+    few_images, tmp_path, caplog, monkeypatch
+):
+    monkeypatch.setenv("NCD_CACHE_DIR", str(tmp_path / "cache"))
+    own = Project.create(tmp_path / "project", few_images)
+    own.discover()
     damage = "UPDATE entries SET data = randomblob(length(data)) WHERE hash = ?"
-    for cache in Path(os.environ["NCD_CACHE_DIR"]).glob("features-dinov2-small-*.sqlite"):
-        with closing(sqlite3.connect(cache)) as db, db:
-            db.execute(damage, [own.sources.collection().images[0].hash])
+    (cache,) = tmp_path.glob("cache/features-*.sqlite")
+    with closing(sqlite3.connect(cache)) as db, db:
+        db.execute(damage, [own.sources.collection().images[0].hash])
 
     again = Project.create(tmp_path / "again", few_images)
     again.discover()
