@@ -1,6 +1,6 @@
 """How often the intervals of the counts hold the truth, and how wide they are.
 
-    python -m benchmarks.counts DATA [--split 1] [--samples 300] [--draws 1] [--stations 1]
+    python -m benchmarks.counts DATA [--split 1] [--checks 300] [--draws 1] [--stations 1] [--later 0]
 
 DATA is the folder of `benchmarks.tasks`. Each specialist's collection is sorted once by the default
 method, each cluster gets the name of its commonest class, and many samples are then checked
@@ -50,7 +50,7 @@ def named(
 
 
 def ours(
-    task: Sorted, station: np.ndarray, sizes: list[int], rng: np.random.Generator
+    task: Sorted, station: np.ndarray, sizes: list[int], later: int, rng: np.random.Generator
 ) -> Estimates:
     design, pool = sampling.Design.empty(len(station)), np.flatnonzero(~task.given)
     design = design.extended(pool, task.predicted[pool], task.confidence[pool])
@@ -61,6 +61,8 @@ def ours(
         design = design.after(probability, sampling.draw(design, probability, unchecked, rng))
     assert design.drawn.sum() == sum(sizes)
     said = np.where(task.given | design.drawn, task.truth, UNKNOWN)
+    doubtful = np.argsort(np.where(said == UNKNOWN, task.confidence, np.inf))[:later]
+    said[doubtful] = task.truth[doubtful]
     found = estimate_counts(design, task.predicted, said, Cells(station, task.classes))
     # A class that nobody has met has no name and no row, so it counts as not held.
     found.low[:, np.setdiff1d(task.truth, np.union1d(task.predicted, said))] = np.nan
@@ -103,14 +105,14 @@ def stations(task: Sorted, count: int, rng: np.random.Generator) -> np.ndarray:
     return (rng.random(len(task.truth))[:, None] > shares[task.truth, :-1]).sum(1)
 
 
-def measure(task: Sorted, samples: int, sizes: list[int], places: int) -> list[float]:
+def measure(task: Sorted, samples: int, sizes: list[int], places: int, later: int) -> list[float]:
     rng = np.random.default_rng(0)
     station = stations(task, places, rng)
     truth = tally(task, station, np.ones(len(station), bool))
     rarest = np.argsort(truth.sum(0), kind="stable")[: -(-task.classes // 3)]
     figures = [100 * np.mean((task.predicted == task.truth)[~task.given])]
     for method in (
-        lambda: ours(task, station, sizes, rng),
+        lambda: ours(task, station, sizes, later, rng),
         lambda: plain(task, station, sum(sizes), rng, own_share=1),
         lambda: plain(task, station, sum(sizes), rng, own_share=0.5),
     ):
@@ -135,6 +137,7 @@ def main() -> None:
     parser.add_argument("--checks", type=int, default=300)
     parser.add_argument("--draws", type=int, default=1, help="share the checks among so many")
     parser.add_argument("--stations", type=int, default=1, help="count by so many made-up ones")
+    parser.add_argument("--later", type=int, default=0, help="then correct so many doubtful images")
     args = parser.parse_args()
     figures = ("held", "rarest", "worst class", "width", "rarest")
     methods = ("counts", "exact", "mid-p")
@@ -144,7 +147,7 @@ def main() -> None:
         task = embed_task(TASKS[f"field-{field}-{args.split}"](args.data), DEFAULT_BACKBONE)
         result = checks.solve(task.problem())
         proposal = named(task.truth, task.labels, result.assignment, result.confidence)
-        rows.append(measure(proposal, args.samples, sizes, args.stations))
+        rows.append(measure(proposal, args.samples, sizes, args.stations, args.later))
         print_row([field, *rows[-1]])
     print_row(["mean", *np.mean(rows, 0)])
 

@@ -42,4 +42,4 @@ with showing_errors():
     if shown == COUNTS:
         count_results.show(project, by, level, choices)
     else:
-        model_errors.show(project, view, level)
+        model_errors.show(project, view, level, choices)

@@ -1,7 +1,7 @@
 // On every screen: the project, how far it has come, Undo and Redo, and messages.
 
 import { openDialog } from "./dialogs.js";
-import { button, component, h } from "./dom.js";
+import { button, component, counted, h } from "./dom.js";
 import { onKey } from "./keys.js";
 import { connect, send } from "./outbox.js";
 
@@ -33,6 +33,8 @@ class Toolbar {
     this.title.textContent = data.curator ? `${data.title} · ${data.curator}` : data.title;
     const parts = [`${data.confirmed.toLocaleString("en")}/${data.images.toLocaleString("en")} confirmed`];
     if (data.new) parts.unshift(`${data.named}/${data.new} new named`);
+    if (data.locked) parts.push(`${data.locked.toLocaleString("en")} locked`);
+    if (data.disagreements) parts.push(`${counted(data.disagreements, "disagreement")} to settle`);
     this.summary.title = "Given labels count as confirmed.";
     this.summary.textContent = data.ready ? parts.join(" · ") : "";
     for (const name of ["undo", "redo"]) {

@@ -90,6 +90,11 @@ class View:
         """Whether a curator has confirmed, moved or restored the image."""
         return self.state.decided
 
+    @property
+    def locked(self) -> np.ndarray:
+        """Whether an image is in a batch that is locked as finished."""
+        return self.state.locked
+
     def confirmed_by(self, image: int) -> tuple[str, str] | None:
         """Who confirmed the image where it is, and when. None for a label that nobody has."""
         if not (position := int(self.state.confirmation[image])):

@@ -10,13 +10,14 @@ from ncdcore.curation.ledger import Ledger
 from ncdcore.curation.seen import Outcome
 from ncdcore.errors import CuratorError
 from ncdcore.export.table import csv_bytes
+from ncdcore.files.lineages import lineage_text
 from ncdcore.files.ownership import replacing_export
 from ncdcore.project.editing import EditOptions
 from ncdcore.review import count_check, counts
 from ncdcore.review.count_check import CheckPlan, SampleStatus
 from ncdcore.review.counts import Confusion, Count, Score
 
-COLUMNS = ("label", "count", "estimate", "low", "high", "certain")
+COLUMNS = ("label", "count", "estimate", "low", "high", "certain", "lineage")
 SUSPECTS = 48
 
 
@@ -63,6 +64,7 @@ class Counting:
             [
                 {"field_" * (name in COLUMNS) + name: value for name, value in row.fields.items()}
                 | {name: "" if (value := getattr(row, name)) is None else value for name in COLUMNS}
+                | {"lineage": lineage_text(row.lineage)}
                 for row in rows
             ]
         )

@@ -27,6 +27,7 @@ class Count:
     high: int | None
     certain: int  # given or confirmed
     category: int
+    lineage: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,7 @@ def counts(view: View, columns: Mapping[str, Sequence[str]]) -> list[Count]:
                     high=int(high) if claimed else None,
                     certain=int(certain[g, c]),
                     category=category,
+                    lineage=() if category == UNSORTED else view.categories[category].lineage,
                 )
             )
     return rows

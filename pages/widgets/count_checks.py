@@ -45,9 +45,10 @@ def panel(project: Project, view: View) -> None:
 def _advice(plan: CheckPlan, size: int, view: View) -> str:
     largest = islice(plan.checks.items(), CATEGORIES_NAMED)
     where = ", ".join(f"{view.label(category)} ({checks:.0f})" for category, checks in largest)
-    sentences = [f"Checks would help most in {where}."]
+    sentences = []
     if plan.narrowing:
         sentences.append(f"{size:,} more would narrow the intervals by about {plan.narrowing:.0%}.")
+    sentences.append(f"The largest shares of the {size:,} would go to {where}.")
     if plan.afresh:
         sentences.append("So much has changed that they would begin a new sample.")
     if not all(category.named for category in view.categories.values()):

@@ -18,10 +18,12 @@ def show(project: Project, by: list[str], level: int | None, bar: DeltaGenerator
     if not rows:
         say("Every image is discarded, so there is nothing to count.", "info")
         return
-    plotted = [(_label(row), row) for row in rows]
+    plotted, listed = [(_label(row), row) for row in rows], rows
     if by:
-        chosen = bar.selectbox("Plot", list(dict.fromkeys(map(_label, rows))), width=300)
+        place = {label: number for number, label in enumerate(dict.fromkeys(map(_label, rows)))}
+        chosen = bar.selectbox("Plot", place, width=300)
         plotted = [(_group(row), row) for row in rows if _label(row) == chosen]
+        listed = sorted(rows, key=lambda row: (_label(row) != chosen, place[_label(row)]))
     bar.download_button(
         "Download",
         lambda: project.counting.table(rows),
@@ -29,7 +31,8 @@ def show(project: Project, by: list[str], level: int | None, bar: DeltaGenerator
         icon=":material/download:",
         on_click="ignore",
     )
-    left, right = st.columns(2, gap="large")
+    st.space("xsmall")  # for the tools that appear above a plot or a table
+    left, right = st.columns([2, 3] if by else 2, gap="medium")
     with left:
         st.vega_lite_chart(_plot(plotted[:PLOTTED]))
         if len(plotted) > PLOTTED:
@@ -37,11 +40,13 @@ def show(project: Project, by: list[str], level: int | None, bar: DeltaGenerator
                 f"The plot has the first {PLOTTED} of {len(plotted):,}; the table has all.", "muted"
             )
     whole = st.column_config.NumberColumn(format="%.0f")
+    # Left to itself, the table fits the column to its first rows only.
+    wide = st.column_config.TextColumn(width=min(max(len(row.label) for row in rows), 48) * 7 + 30)
     right.dataframe(
-        [_line(row) for row in rows],
+        [_line(row) for row in listed],
         height="content" if len(rows) <= PLOTTED // 2 else 600,
         row_height=ROW_HEIGHT,
-        column_config={"Corrected": whole},
+        column_config={"Category": wide, "Corrected": whole},
         placeholder="",
     )
 
@@ -73,17 +78,18 @@ def _plot(rows: list[tuple[str, Count]]) -> dict[str, Any]:
         for name, row in rows
         if row.estimate is not None
     ]
-    scale = {"domain": [RAW, CORRECTED], "range": ["#9aa3ad", "#12897e"]}
+    kinds = [RAW, CORRECTED] if len(points) > len(rows) else [RAW]
+    scale = {"domain": kinds, "range": ["#9aa3ad", "#12897e"]}
     legend = {"title": None, "orient": "top", "labelLimit": 300, "symbolOpacity": 1}
     images = {
         "field": "images",
         "type": "quantitative",
-        "axis": {"title": "Images", "tickCount": 6},
+        "axis": {"title": "Images", "tickCount": 6, "orient": "top"},
     }
     only = {kind: [{"filter": {"field": "kind", "equal": kind}}] for kind in (RAW, CORRECTED)}
     return {
         "data": {"values": points},
-        "height": ROW_HEIGHT * len(rows) + 150,
+        "height": ROW_HEIGHT * len(rows) + 120,
         "encoding": {
             "y": {
                 "field": "name",

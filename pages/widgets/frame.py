@@ -60,6 +60,8 @@ def _toolbar(tab: Session, project: Project) -> None:
         "ready": view.run is not None,
         "images": int(kept.sum()),
         "confirmed": int((kept & view.verified).sum()),
+        "locked": int((kept & view.locked).sum()),
+        "disagreements": len(project.disagreements()),
         "new": len(new),
         "named": sum(category.named for category in new),
         "undo": view.undoable,

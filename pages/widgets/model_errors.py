@@ -2,8 +2,9 @@
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from ncdcore import Confusion, Project, View
+from ncdcore import Confusion, Project, Score, View
 from pages.widgets.components import grid
 from pages.widgets.text import counted, say
 
@@ -11,19 +12,19 @@ CONFUSIONS, CATEGORIES = "Main confusions", "Precision and recall"
 EMPTY = "There is no image here any more."
 
 
-def show(project: Project, view: View, level: int | None) -> None:
-    if not (scores := project.counting.scores(level)):
+def show(project: Project, view: View, level: int | None, bar: DeltaGenerator) -> None:
+    if not (scores := sorted(project.counting.scores(level), key=_weakness)):
         say("Check a sample first: only that can show where the model errs.", "info")
         return
-    left, right = st.columns(2, gap="large")
+    listed = bar.segmented_control(
+        "List",
+        [CONFUSIONS, CATEGORIES],
+        default=CONFUSIONS,
+        required=True,
+        label_visibility="collapsed",
+    )
+    left, right = st.columns([6, 5], gap="medium")
     with left:
-        listed = st.segmented_control(
-            "List",
-            [CONFUSIONS, CATEGORIES],
-            default=CONFUSIONS,
-            required=True,
-            label_visibility="collapsed",
-        )
         say(
             "Estimated for the predictions as they were when the sample was drawn. "
             "Click a row to see its images.",
@@ -51,8 +52,14 @@ def show(project: Project, view: View, level: int | None) -> None:
             say("The checks found no image in the wrong category.", "success")
 
 
+def _weakness(score: Score) -> float:
+    return min(share for share in (score.precision, score.recall) if share is not None)
+
+
 def _chosen(rows: list[dict[str, object]], key: str) -> int:
-    share = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1, step=0.01)
+    share = st.column_config.ProgressColumn(
+        width=120, format="percent", min_value=0, max_value=1, step=0.01
+    )
     table = st.dataframe(
         rows,
         key=f"{key}-{len(rows)}",

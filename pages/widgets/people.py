@@ -25,7 +25,7 @@ def guests(project: Project) -> None:
     invited, address = project.guests, os.environ.get("NCD_ADDRESS")
     for each in invited.all():
         with st.container(horizontal=True, vertical_alignment="center"):
-            say(each.name)
+            say(f"The link for {each.name}")
             if st.button("Revoke the link", key=f"revoke-{each.name}"):
                 invited.revoke(each.name)
                 st.rerun()

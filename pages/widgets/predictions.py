@@ -3,6 +3,7 @@
 import csv
 import io
 from collections import Counter
+from pathlib import Path
 
 import streamlit as st
 
@@ -21,20 +22,23 @@ def panel(project: Project) -> None:
         return
     if "predictions" not in st.session_state:
         st.session_state["predictions"] = Staging()
-    # A table is shown only for the folder and the decisions that it was made from.
     out = st.session_state["predictions"].folder / f"{project.review.revision()}.csv"
     job, arguments = project.job("predict"), {"images": str(images.root), "out": str(out)}
     jobs.button("Label them", job, arguments, type="primary")
-    request = job.request()
-    if jobs.progress(job) or not request or request.arguments != arguments:
+    if jobs.progress(job) or not (request := job.request()):
         return
+    made = Path(request.arguments["out"])
+    if request.arguments["images"] != str(images.root) or made.parent != out.parent:
+        return  # It was for another folder, or another tab.
     jobs.failure(job)
     if (status := job.status()) and status.outcome == "done":
         first, *skipped = status.message.split("\n")
         say(first, "success")
         for line in skipped:
             say(line, "warning")
-        table = out.read_bytes()
+        if made != out:
+            say("There have been decisions since. Label them again to use those.", "muted")
+        table = made.read_bytes()
         labels = Counter(row["label"] for row in csv.DictReader(io.StringIO(table.decode())))
         st.dataframe([{"Label": label, "Images": count} for label, count in labels.most_common()])
         st.download_button(

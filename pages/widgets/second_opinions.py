@@ -20,14 +20,18 @@ def panel(project: Project, view: View) -> None:
             samples.judge(then="curators")
         return
     if not (available := len(project.review.rateable())):
-        say("There is no image that another curator has confirmed and that is new to you.", "muted")
+        say(
+            "Once a colleague has confirmed images that you have not been asked about, you can "
+            "label a sample of them blind, and see how far you agree.",
+            "muted",
+        )
         return
     say(
         f"Label a random sample of the {counted(available, 'image')} that others have confirmed, "
         "without seeing their labels. No label changes; where you differ, it is listed here.",
         "muted",
     )
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="center"):
         size = st.segmented_control(
             "Images to label", SIZES, default=54, required=True, label_visibility="collapsed"
         )

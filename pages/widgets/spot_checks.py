@@ -19,6 +19,8 @@ def panel(project: Project, view: View, question: Question | None) -> None:
         if not result(project):
             unconfirmed = int((~view.verified & ~view.discarded).sum())
             advice = "When the pages are mostly right, a spot check tells you whether you can stop."
+            if (~view.verified & ~view.discarded & view.locked).any():
+                advice = "Those of a locked batch are asked about only in checks."
             say(f"{counted(unconfirmed, 'image')} unconfirmed. {advice}", "muted")
     if st.button("Spot check"):
         _begin(project, view)

@@ -62,7 +62,10 @@ def test_checks_give_the_counts_intervals_that_a_later_batch_does_not_share(
     predicting.get_by_role("textbox").fill(str(batch))
     page.keyboard.press("Enter")
     button(page, "Label them").click()
+    button(page, "Cancel").wait_for()
+    Project(project.folder, curator="B").name("new-01", "scarf")  # The table must still appear.
     assert len(downloaded_rows(page, "Download the labels")) == 3
+    expect(page.locator(".toolbar")).to_contain_text("200 locked")
     assert "No earlier image moved" in project.add(batch).notes[0]
     go(page, "Counts")
     expect(page.get_by_text("The sample does not cover 3 images")).to_be_visible()
@@ -88,7 +91,9 @@ def test_a_guest_gives_a_second_opinion_until_the_link_is_revoked(
     expect(page.locator(".toolbar strong")).to_have_text("project · A")
     expect(page.get_by_test_id("stCode")).to_contain_text(link)
 
-    guest.goto(f"/{link}")
+    guest.goto(f"/start{link}")
+    guest.get_by_text("Page not found").wait_for()
+    guest.goto("/")
     name(guest, "new-01", "scarf")
     told(guest, "Named new-01")
     assert "Start" not in " ".join(guest.get_by_test_id("stTopNavLink").all_inner_texts())
@@ -112,6 +117,7 @@ def test_a_guest_gives_a_second_opinion_until_the_link_is_revoked(
     assert second in [row.id for row in project.images("cap") if row.source == "confirmed"]
 
     go(page, "Curators")
+    expect(page.locator(".toolbar")).to_contain_text("1 disagreement to settle")
     button(page, "History").click()
     history = page.get_by_role("dialog")
     expect(history.locator(".steps > div", has_text="scarf")).to_contain_text("B · ")

@@ -182,15 +182,15 @@ def test_the_commands(project, truth, tmp_path):
 
     check(project, truth, 24)
     project.name("hat", "=hat")
+    project.set_parent("=hat", "Clothes")
     out = tmp_path / "counts.csv"
     for fields in (["--by", "folder"], ["--by", "batch", "--by", "width"]):
         assert "Corrected by 24 random checks" in ncd("counts", *fields, "--out", out).output
     header, *lines = csv.reader(out.read_text().splitlines())
-    assert header == ["batch", "width", "label", "count", "estimate", "low", "high", "certain"]
+    assert ",".join(header) == "batch,width,label,count,estimate,low,high,certain,lineage"
     row = by_label(project)["=hat"]
-    assert ["0", "28", "'=hat", *map(str, (row.count, row.estimate, row.low, row.high))] in [
-        line[:-1] for line in lines
-    ]
+    figures = map(str, (row.count, row.estimate, row.low, row.high, row.certain))
+    assert ["0", "28", "'=hat", *figures, "Clothes > =hat"] in lines
     assert "no field 'depth'" in str(ncd("counts", "--by", "depth").exception)
     (tmp_path / "notes.csv").write_text("mine")
     assert "not an earlier" in str(ncd("counts", "--out", tmp_path / "notes.csv").exception)
