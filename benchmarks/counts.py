@@ -1,6 +1,6 @@
 """How often the intervals of the counts hold the truth, and how wide they are.
 
-    python -m benchmarks.counts DATA [--split 1] [--checks 300] [--draws 1] [--stations 1] [--later 0]
+    python -m benchmarks.counts DATA [--split 1] [--checks 300] [--draws 1] [--stations 1]
 
 DATA is the folder of `benchmarks.tasks`. Each specialist's collection is sorted once by the default
 method, each cluster gets the name of its commonest class, and many samples are then checked
