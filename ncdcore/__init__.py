@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     from ncdcore.curation.view import Category, View
     from ncdcore.errors import CuratorError, UnclearLabelsError
     from ncdcore.evaluation.agreement import Agreement
+    from ncdcore.explore.confounds import Confound
     from ncdcore.explore.duplicates import Copies
+    from ncdcore.explore.fields import Field
     from ncdcore.export.formats import FORMATS, Format
     from ncdcore.images.collection import Collection
     from ncdcore.images.look import Look
@@ -38,6 +40,7 @@ if TYPE_CHECKING:
     from ncdcore.review.count_check import CheckPlan, SampleStatus
     from ncdcore.review.counts import Confusion, Count, Score
     from ncdcore.review.questions import Answer, Ask, Question, Response
+    from ncdcore.store.credits import Credits
     from ncdcore.store.runs import Run
     from ncdcore.store.settings import Settings
 
@@ -59,12 +62,15 @@ __all__ = [
     "CheckPlan",
     "Classifier",
     "Collection",
+    "Confound",
     "Confusion",
     "Copies",
     "Count",
+    "Credits",
     "CuratorError",
     "Disagreement",
     "ExportPlan",
+    "Field",
     "Finding",
     "Format",
     "Guest",
@@ -108,7 +114,9 @@ _MODULES = {
     "curation.view": ("Category", "View"),
     "errors": ("CuratorError", "UnclearLabelsError"),
     "evaluation.agreement": ("Agreement",),
+    "explore.confounds": ("Confound",),
     "explore.duplicates": ("Copies",),
+    "explore.fields": ("Field",),
     "export.formats": ("FORMATS", "Format"),
     "images.collection": ("Collection",),
     "images.look": ("Look",),
@@ -127,6 +135,7 @@ _MODULES = {
     "review.count_check": ("CheckPlan", "SampleStatus"),
     "review.counts": ("Confusion", "Count", "Score"),
     "review.questions": ("Answer", "Ask", "Question", "Response"),
+    "store.credits": ("Credits",),
     "store.runs": ("Run",),
     "store.settings": ("Settings",),
 }

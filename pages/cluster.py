@@ -1,7 +1,7 @@
-"""Cluster: one category's images, to confirm, move, reject, discard or split."""
+"""Cluster: the images of a category and below it, to confirm, move, reject, discard or split."""
 
 from ncdcore import DISCARDED, UNSORTED, CuratorError
-from pages.widgets.components import categories_data, grid, mount
+from pages.widgets.components import categories_data, confounds_data, grid, mount
 from pages.widgets.readiness import ready_project
 from pages.widgets.session import session
 
@@ -21,10 +21,10 @@ if tab.split_groups:
     except CuratorError as error:
         split = {"error": str(error)}
 
-ids = view.members(shown)
-mount(
-    "heading", categories_data(project, view) | {"shown": shown, "size": len(ids), "split": split}
-)
+ids = view.branch(shown) if shown in view.categories else view.members(shown)
+facts = {"shown": shown, "size": len(ids), "confirmed": int(view.verified[ids].sum())}
+about = {"ancestry": view.ancestry(shown), "split": split}
+mount("heading", categories_data(project, view) | confounds_data(project) | facts | about)
 grid(
     project,
     view,

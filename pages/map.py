@@ -4,6 +4,7 @@ import streamlit as st
 
 from pages.widgets import jobs, maps
 from pages.widgets.components import grid
+from pages.widgets.levels import choose_level
 from pages.widgets.readiness import ready_project
 from pages.widgets.session import session
 from pages.widgets.text import say
@@ -15,12 +16,19 @@ with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
     st.title("Map")
     colour = st.segmented_control(
         "Colour by",
-        ["category", "novelty", "confidence"],
+        ["category", "novelty", "confidence", "field"],
         default="category",
         required=True,
         format_func=str.capitalize,
         label_visibility="collapsed",
     )
+    field, level = None, None
+    if colour == "field":
+        field = st.selectbox(
+            "Field", project.fields.names(), label_visibility="collapsed", width=200
+        )
+    elif colour == "category":
+        level = choose_level(view, "Level", label_visibility="collapsed", width=260)
     layout = st.segmented_control(
         "Layout",
         list(project.maps.layouts),
@@ -55,7 +63,7 @@ if positions is None:
 
 left, right = st.columns([11, 9], gap="medium")
 with left:
-    maps.plot(project, view, positions, layout, colour)
+    maps.plot(project, view.at_level(level), positions, layout, colour, field)
 with right:
     grid(
         project,

@@ -93,3 +93,36 @@ def ncd():
         return subprocess.run(command, capture_output=True, text=True, timeout=600)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def surveyed(small_sample, discovered, made_once):
+    """As `discovered`, with fields. The images of new-01 are those of the station S10."""
+    from ncdcore import Project
+
+    def fill(folder):
+        with Project(discovered) as plain, (folder / "fields.csv").open("w", newline="") as file:
+            table = csv.writer(file)
+            table.writerow(["path", "station", "depth", "date", "latitude"])
+            for row in plain.images():
+                station = "S10" if row.label == "new-01" else f"S{1 + row.id % 3}"
+                depth = "" if row.id % 50 == 7 else row.id * 37 % 200 / 2
+                table.writerow([row.path, station, depth, f"2024-05-0{1 + row.id % 4}", "-33.9"])
+        images, labels = small_sample / "images", small_sample / "labels.csv"
+        with Project.create(
+            folder / "project", images, labels, fields=folder / "fields.csv"
+        ) as made:
+            made.discover(new_classes=5)
+
+    return made_once("surveyed", fill) / "project"
+
+
+@pytest.fixture
+def survey(surveyed, tmp_path):
+    """A copy of that project, in which new-02 and new-03 are two kinds of copepod."""
+    from ncdcore import Project
+
+    with Project(shutil.copytree(surveyed, tmp_path / "survey")) as opened:
+        opened.name("new-02", "Crustacea > Copepoda > Calanoida")
+        opened.name("new-03", "Copepoda > Cyclopoida")
+        yield opened

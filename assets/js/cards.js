@@ -2,6 +2,7 @@
 
 import { arrange, button, component, counted, dot, h, picture } from "./dom.js";
 import { onKey } from "./keys.js";
+import { ranksOf } from "./lineage.js";
 import { NameField, anticipate, merge } from "./naming.js";
 import { after, send } from "./outbox.js";
 
@@ -20,6 +21,8 @@ function fillMosaic(mosaic, label, images, ids) {
 
 class Card {
   dot = dot("none");
+  ranks = h("div.ranks");
+  confound = h("p.confound");
   size = h("span");
   doubtful = h("span.doubt");
   checked = h("span");
@@ -32,13 +35,17 @@ class Card {
     this.tick = h("input", { type: "checkbox", title: "Select to merge", onchange: () => cards.draw() });
     const title = h("div.row", {}, this.dot, this.name.input, this.tick);
     const facts = h("div.row.facts", {}, this.size, this.doubtful, this.checked);
-    this.root = h("article.card", {}, this.mosaic, title, this.suggested, facts, this.bar);
+    this.root = h("article.card", {}, this.mosaic, this.ranks, title, this.suggested, this.confound, facts, this.bar);
   }
 
-  show(category, images, mosaic, names = []) {
+  show(category, images, mosaic, confound, names = []) {
     this.category = category;
     fillMosaic(this.mosaic, category.label, images, mosaic);
     this.name.show(category);
+    this.ranks.hidden = !category.parent;
+    this.ranks.title = `${ranksOf(category).join(" > ")} >`;
+    this.ranks.replaceChildren(h("span", {}, this.ranks.title));
+    Object.assign(this.confound, { hidden: !confound, textContent: confound ? `⚠ ${confound.brief}` : "", title: confound?.text ?? "" });
     this.suggested.hidden = category.named || !names.length;
     this.suggested.replaceChildren(...names.map((name) => button(name, () => this.name.choose(name), { title: "A suggested name", once: true })));
     this.root.ariaLabel = category.label;
@@ -77,10 +84,12 @@ class Cards {
   }
 
   draw() {
-    const { images, mosaics, aside, suggestions, handled } = this.data;
+    const { images, mosaics, aside, suggestions, confounds, handled } = this.data;
     this.categories = anticipate(this.data.categories, after(handled));
-    this.cards = new Map(this.categories.map(({ id }) => [id, this.cards.get(id) ?? new Card(this, id)]));
-    for (const category of this.categories) this.cards.get(category.id).show(category, images, mosaics[category.id], suggestions[category.id]);
+    // A rank or a listed category without images of its own is in the tree alone.
+    const shown = this.categories.filter(({ size, total, origin }) => size || (origin === "new" && !total));
+    this.cards = new Map(shown.map(({ id }) => [id, this.cards.get(id) ?? new Card(this, id)]));
+    for (const category of shown) this.cards.get(category.id).show(category, images, mosaics[category.id], confounds[category.id], suggestions[category.id]);
     for (const origin of ["new", "known"]) {
       const cards = [...this.cards.values()].filter((card) => card.category.origin === origin);
       arrange(this.sections[origin], cards.map((card) => card.root));

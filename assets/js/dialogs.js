@@ -1,6 +1,7 @@
 // Modal dialogs. They open at once, so that the very next key already lands in them.
 
 import { button, counted, dot, h } from "./dom.js";
+import { EXACT, LIKELY, fit, fold, lineageText, ranksOf, readLineage } from "./lineage.js";
 import { GLANCE_MS } from "./pace.js";
 
 export function openDialog(root, label, ...children) {
@@ -29,26 +30,28 @@ export function ask(root, question, detail, yes, onYes) {
   setTimeout(() => Object.assign(agreement, { disabled: false }).focus(), GLANCE_MS);
 }
 
-export function fold(text) {
-  return text.normalize("NFC").trim().replace(/\s+/g, " ").toLowerCase();
-}
-
 // Why a name cannot be given to a category, if it cannot. The project has the last word.
 function objection(folded) {
   if (/^new-\d+$/.test(folded)) return "Names like this are kept for unnamed clusters.";
   return ["unsorted", "discarded"].includes(folded) && "This name is kept for images that you reject or discard.";
 }
 
-// What a typed text may mean, the first being what Enter takes. Where a name may be new, that is
-// the text itself: "pen" is never taken for "pencil".
+// What a typed text may mean, the first being what Enter takes: a category that it names, however
+// it is spelt or ranked. Failing that, a name may be new: "pen" is never taken for "pencil".
 export function meanings(text, categories, creates) {
   const typed = fold(text);
-  const rank = ({ label }) => (fold(label) === typed ? 0 : fold(label).startsWith(typed) ? 1 : 2);
-  const matches = categories.filter(({ label }) => fold(label).includes(typed)).sort((a, b) => rank(a) - rank(b));
-  const found = matches.map(({ id, label, colour, size }) => ({ value: id, label, name: label, colour, size }));
-  if (!creates || !typed || matches.some((category) => rank(category) === 0)) return found;
-  const refused = objection(typed);
-  return [refused ? { label: refused } : { value: text, label: `+ New category “${text.trim()}”` }, ...found];
+  const matches = categories.map((category) => ({ category, rank: typed ? fit(text, category) : EXACT })).filter(({ rank }) => rank !== undefined);
+  const found = matches.sort((a, b) => a.rank - b.rank).map(({ category }) => {
+    const { id, label, colour, size, total } = category;
+    return { value: id, label, name: text.includes(">") ? lineageText(category) : label, ranks: ranksOf(category), colour, size: total ?? size };
+  });
+  if (!creates || !typed || typed.endsWith(" >") || matches[0]?.rank === EXACT) return found;
+  const names = readLineage(text);
+  const refused = names.map((name) => objection(fold(name))).find(Boolean);
+  const known = categories.some(({ label }) => fold(label) === fold(names.at(-1)));
+  const fresh = `${known ? "" : "+ New category "}“${names.at(-1)}”${names.length > 1 ? ` under ${names.slice(0, -1).join(" > ")}` : ""}`;
+  found.splice(matches.filter(({ rank }) => rank === LIKELY).length, 0, refused ? { label: refused } : { value: text, label: fresh });
+  return found;
 }
 
 // Choose a category by typing. With `creates` the answer may be a new name, and with `nameless` null.
@@ -57,7 +60,7 @@ export function pickCategory(root, title, categories, onPick, { creates, nameles
   let options = [];
   let active = 0;
   const input = h("input", { ariaLabel: "Category", maxLength: 200, autofocus: true, value: begun });
-  input.placeholder = creates ? "Type a category, or a new name" : "Type to search";
+  input.placeholder = creates ? "Type a category, a new name, or Parent > Name" : "Type to search";
   const list = h("div.options", { role: "listbox" });
 
   const complete = () => {
@@ -80,7 +83,7 @@ export function pickCategory(root, title, categories, onPick, { creates, nameles
     options = meanings(input.value, categories, creates);
     if (!typed) options = [...offered, ...options.filter(({ value }) => !offered.some((offer) => offer.value === value))];
     if (nameless && !typed) options.push({ value: null, label: "+ A new category, to name later" });
-    const row = (o) => [o.colour && dot(o.colour), h("span", {}, o.label), o.size && h("small", {}, counted(o.size, "image"))];
+    const row = (o) => [o.colour && dot(o.colour), h("span", {}, o.label), o.ranks?.length > 0 && h("span.ranks", {}, h("span", {}, `in ${o.ranks.join(" > ")}`)), o.size && h("small", {}, counted(o.size, "image"))];
     list.replaceChildren(...options.map((o) => h("div", { role: "option", onclick: () => pick(o) }, ...row(o))));
     highlight(typed ? 0 : -1); // A stray Enter must not pick whatever comes first in the alphabet.
   };

@@ -16,6 +16,7 @@ const HELP = [
   ["D, Delete", "Discard from the dataset"],
   ["R", "Restore what was discarded"],
   ["E, double-click", "Enlarge"],
+  ["F", "Filter by a field or a category"],
   ["[ and ]", "Previous and next page"],
   ["P, N, G", "Previous, next, or any category"],
   ["F2", "Name the category"],
@@ -37,6 +38,7 @@ export function keyActions(grid) {
     x: () => grid.press("reject"),
     d: () => grid.data.home !== DISCARDED && grid.press("discard"),
     e: () => grid.enlarge(),
+    f: () => grid.fields.choose(),
     a: () => grid.select(grid.shown),
     "shift+a": () => grid.select(grid.items),
     escape: () => grid.deselect(),
@@ -99,8 +101,11 @@ export class Controls {
       "span.row",
       {},
       this.order,
+      h("span.row", {}, grid.fields.order, grid.fields.direction),
       this.filter,
+      grid.fields.filter,
       choice(grid, "size", { small: "S", medium: "M", large: "L" }),
+      grid.fields.scale,
       button("Keys", keys["?"], { key: "?", style: "plain.help" }),
     );
     this.views = h("div.bar", {}, views, h("span.row", {}, this.range, h("span.joined", {}, this.previous, this.next)));

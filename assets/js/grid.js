@@ -3,8 +3,10 @@
 import { ask, pickCategory } from "./dialogs.js";
 import { arrange, component, counted, dot, h, picture, wrappable } from "./dom.js";
 import { Controls, DECIDING_KEYS, keyActions, preferences } from "./grid-controls.js";
+import { GridFields } from "./grid-fields.js";
 import { DISCARDED, GIVEN, PREDICTED, UNSORTED, anticipateItems, categoryOf, standing } from "./items.js";
 import { onKey } from "./keys.js";
+import { branchOf, lineageText } from "./lineage.js";
 import { anticipate } from "./naming.js";
 import { after, send } from "./outbox.js";
 import { BOUNCE_MS, Gate } from "./pace.js";
@@ -20,17 +22,18 @@ const ORDERS = {
 
 class Grid {
   selection = new Selection();
+  fields = new GridFields(this);
   controls = new Controls(this);
   gate = new Gate();
   tiles = new Map();
   board = h("div.tiles", { role: "listbox", ariaMultiSelectable: "true", ariaLabel: "Images" });
   empty = h("p.empty");
-  root = h("div.ncd.grid", {}, this.controls.views, this.controls.top, this.board, this.empty);
+  root = h("div.ncd.grid", {}, this.controls.views, this.fields.chips, this.controls.top, this.board, this.empty);
 
   constructor() {
     const actions = keyActions(this);
     onKey(this.root, (key, _, held) => {
-      const mine = key in actions && this.data.ids.length > 0;
+      const mine = key in actions && this.data.ids.length > 0 && this.items;
       if (mine && !(held && DECIDING_KEYS.includes(key))) actions[key]();
       return mine;
     });
@@ -40,8 +43,8 @@ class Grid {
   update(data) {
     const other = data.name !== this.data?.name || data.images !== this.data.images;
     this.data = data;
-    if (other) this.restart();
-    else this.refresh();
+    if (other) this.ranks = this.items = null; // Until the fields that it is filtered by have come.
+    this.fields.prepare(() => (this.ranks ? this.refresh() : this.restart()));
   }
 
   restart() {
@@ -52,13 +55,14 @@ class Grid {
     this.refresh();
   }
 
-  // A list that a button acts on as a whole is shown whole.
+  // A list that a button acts on as a whole is shown whole: a field's filter only dims the others.
   get filterable() {
     return !this.data.whole && this.data.home !== DISCARDED;
   }
 
   get emptiness() {
     const { members, data } = this;
+    if (members.length && !members.some(this.fields.test)) return `None of the ${counted(members.length, "image")} here passes the filter.`;
     if (members.length) return `Nothing here is unconfirmed. Choose All to see the ${counted(members.length, "confirmed or given image")}.`;
     return data.home === null && data.ids.length ? "Every image in this list has been discarded." : data.empty;
   }
@@ -68,9 +72,15 @@ class Grid {
     const { home, handled } = this.data;
     const all = anticipateItems(this.data, after(handled));
     if (!this.data.notes) all.sort(ORDERS[preferences.order]);
+    this.fields.sort(all);
+    const { test } = this.fields;
+    for (const item of all) item.dimmed = !test(item);
+    all.sort((a, b) => a.dimmed - b.dimmed);
+    this.branch = new Set(home > 0 ? branchOf(home, this.data.categories) : [home]);
     for (const { id } of all) if (!this.ranks.has(id)) this.ranks.set(id, this.ranks.size);
-    this.members = all.filter((item) => (home === DISCARDED ? item.discarded && !item.removed : !item.discarded && (home ?? item.category) === item.category));
+    this.members = all.filter((item) => (home === DISCARDED ? item.discarded && !item.removed : !item.discarded && (home === null || this.branch.has(item.category))));
     this.items = this.members
+      .filter((item) => this.data.whole || !item.dimmed)
       .filter((item) => !this.filterable || preferences.filter === "all" || item.source === PREDICTED)
       .sort((a, b) => this.ranks.get(a.id) - this.ranks.get(b.id));
     this.selection.keepWithin(this.items);
@@ -78,11 +88,14 @@ class Grid {
   }
 
   draw() {
+    if (!this.items) return;
+    this.fields.draw();
     const { width, rows } = SIZES[preferences.size];
     const { cursor, ids } = this.selection;
     if (!ids.size) this.shownWhenSelected = this.data;
     this.columns = Math.max(2, Math.floor(this.root.clientWidth / width));
-    this.pageSize = this.columns * (this.data.home === null ? rows - 1 : rows);
+    this.labelled = this.data.home === null || this.branch.size > 1;
+    this.pageSize = this.columns * (this.labelled ? rows - 1 : rows);
     const within = Math.max(0, Math.min(cursor ?? this.first, this.items.length - 1));
     this.first = within - (within % this.pageSize);
     this.shown = this.items.slice(this.first, this.first + this.pageSize);
@@ -103,7 +116,7 @@ class Grid {
   }
 
   describe(item) {
-    return `${categoryOf(item, this.data.categories).label} · ${standing(item, this.data.doubtfulBelow).words}`;
+    return `${lineageText(categoryOf(item, this.data.categories))} · ${standing(item, this.data.doubtfulBelow).words}`;
   }
 
   tile(item, index) {
@@ -111,11 +124,12 @@ class Grid {
     const [, badge, caption] = tile.children;
     const { badge: text, tone } = standing(item, this.data.doubtfulBelow);
     Object.assign(badge, { className: `badge ${tone}`, textContent: text, hidden: !text });
-    caption.hidden = this.data.home !== null;
-    if (!caption.hidden) {
-      const { colour, label } = categoryOf(item, this.data.categories);
-      caption.replaceChildren(dot(colour), ...wrappable(this.data.notes?.[item.id] ?? label));
-    }
+    const value = this.fields.caption(item.id);
+    const { colour, label } = categoryOf(item, this.data.categories);
+    caption.hidden = !this.labelled && !value;
+    caption.replaceChildren(...(this.labelled ? [dot(colour), ...wrappable(this.data.notes?.[item.id] ?? label)] : []), ...(value ? [h("div", {}, value)] : []));
+    tile.style.setProperty("--share", this.fields.share(item.id));
+    tile.classList.toggle("dimmed", item.dimmed);
     tile.dataset.image = item.id;
     tile.ariaLabel = this.describe(item);
     tile.title = this.data.notes?.[item.id] ?? tile.ariaLabel;
@@ -133,7 +147,7 @@ class Grid {
   }
 
   select(items) {
-    this.selection.sweep(items);
+    this.selection.sweep(items.filter(({ dimmed }) => !dimmed));
     this.draw();
   }
 

@@ -3,9 +3,11 @@
 import { pickCategory } from "./dialogs.js";
 import { button, component, counted, dot, h } from "./dom.js";
 import { onKey } from "./keys.js";
+import { ranksOf } from "./lineage.js";
 import { NameField, anticipate } from "./naming.js";
 import { after, send } from "./outbox.js";
 import { SplitPreview } from "./split.js";
+import { chooseParent } from "./tree.js";
 
 const PILES = { 0: "Unsorted", "-1": "Discarded" };
 
@@ -14,7 +16,11 @@ class Heading {
   name = new NameField(this);
   pile = h("h1");
   facts = h("span.muted");
-  whole = h("span.row", {}, button("Split…", () => this.split()), button("Merge into…", () => this.mergeInto()));
+  ranks = h("nav.ranks", { ariaLabel: "Lineage" });
+  confound = h("p.confound");
+  putUnder = button("Put under…", () => chooseParent(this.root, this.name.category, this.categories, this.data), { title: "Give it a parent in the tree" });
+  splitter = button("Split…", () => this.split());
+  whole = h("span.row", {}, this.splitter, button("Merge into…", () => this.mergeInto()), this.putUnder);
   steps = h(
     "span.joined",
     {},
@@ -22,7 +28,7 @@ class Heading {
     button("Go to…", () => this.goTo(), { key: "G" }),
     button("›", () => this.step(1), { ariaLabel: "Next category", title: "Next category (N)" }),
   );
-  root = h("div.ncd.heading", {}, this.dot, this.name.input, this.pile, this.facts, this.whole, this.steps);
+  root = h("div.ncd.heading", {}, this.ranks, this.dot, this.name.input, this.pile, this.facts, this.whole, this.steps, this.confound);
 
   constructor() {
     const keys = { n: () => this.step(1), p: () => this.step(-1), g: () => this.goTo(), f2: () => this.name.input.select() };
@@ -47,14 +53,21 @@ class Heading {
     this.pile.hidden = Boolean(category);
     this.pile.textContent = PILES[shown] ?? "";
     this.facts.textContent = counted(size, "image");
+    const confound = this.data.confounds[shown];
+    Object.assign(this.confound, { hidden: !confound, textContent: confound ? `⚠ ${confound.text}` : "" });
+    this.ranks.hidden = !category?.parent;
     if (!category) return;
+    const steps = ranksOf(category).flatMap((label, i) => [h("button", { type: "button", onclick: () => send("open", { category: this.data.ancestry[i] }) }, label), " > "]);
+    this.ranks.replaceChildren(h("span", {}, ...steps));
+    this.splitter.hidden = !category.size;
+    if (category.total > category.size) this.facts.append(`, ${category.size.toLocaleString("en")} of them in none of its kinds`);
     this.name.show(this.categories.find(({ id }) => id === shown) ?? category);
     this.dot.style.background = category.colour;
-    this.facts.append(` · ${category.confirmed.toLocaleString("en")} confirmed · ${category.origin}`);
+    this.facts.append(` · ${this.data.confirmed.toLocaleString("en")} confirmed · ${category.origin}`);
   }
 
   step(by) {
-    const { categories } = this;
+    const categories = this.categories.filter(({ id, size }) => size || id === this.data.shown);
     const from = after(this.data.handled).findLast(({ type }) => type === "open")?.details.category ?? this.data.shown;
     const next = categories.at((categories.findIndex(({ id }) => id === from) + by) % categories.length);
     if (next) send("open", { category: next.id });

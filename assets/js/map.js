@@ -2,6 +2,7 @@
 
 import { button, component, dot, h, picture } from "./dom.js";
 import { anticipateItems, categoryOf, standing } from "./items.js";
+import { lineageText } from "./lineage.js";
 import { send } from "./outbox.js";
 import { corners } from "./outline.js";
 
@@ -31,12 +32,16 @@ class Scatter {
   tip = h("div.tip", { hidden: true });
   modes = Object.entries({ lasso: "Lasso", pan: "Pan" }).map(([value, label]) => button(label, () => this.setMode(value), { value }));
   tools = h("div.row.tools", {}, h("span.joined", {}, ...this.modes), button("Show all", () => this.showAll()));
-  root = h("div.ncd.map", {}, this.plot, this.tools, this.tip);
+  legend = h("div.legend");
+  root = h("div.ncd.map", {}, this.plot, this.tools, this.legend, this.tip);
   mode = "lasso";
 
   async update(data) {
     this.data = data;
     this.items = anticipateItems(data, []);
+    this.legend.hidden = !data.field;
+    const entries = data.field?.legend.map(([colour, value]) => h("div.row", {}, dot(colour), value)) ?? [];
+    this.legend.replaceChildren(h("strong", {}, data.field?.name), ...entries);
     this.Plotly = await loading;
     if (this.data !== data || !this.root.isConnected) return;
     this.setMode(this.mode);
@@ -74,7 +79,7 @@ class Scatter {
       const colorbar = { tickvals: [4, 96], ticktext, thickness: 8, len: 0.3, outlinewidth: 0, x: 1, xanchor: "right", y: 0.2 };
       Object.assign(marker, { color: this.data[colour], cmin: 0, cmax: 100, colorscale, colorbar });
     } else {
-      marker.color = this.items.map((item) => categoryOf(item, categories).colour);
+      marker.color = this.data.field?.colours ?? this.items.map((item) => categoryOf(item, categories).colour);
     }
     return { type: "scattergl", mode: "markers", x, y, marker, hoverinfo: "none", unselected: { marker: { opacity: 0.3 } } };
   }
@@ -89,14 +94,14 @@ class Scatter {
       const distance = (i) => Math.hypot(x[i] - midX, y[i] - midY);
       const at = points.reduce((best, i) => (distance(i) < distance(best) ? i : best));
       const text = asText(label.length > 24 ? `${label.slice(0, 23)}…` : label);
-      return { x: x[at], y: y[at], text, showarrow: false, yshift: 18, bgcolor: paper, bordercolor: colour, opacity: 0.88, font: { size: 11 } };
+      return { x: x[at], y: y[at], text, showarrow: false, yshift: 18, bgcolor: paper, bordercolor: this.data.field ? paper : colour, opacity: 0.88, font: { size: 11 } };
     });
   }
 
   listen() {
     if (this.listening) return;
     this.listening = true;
-    this.plot.on("plotly_hover", ({ points, event }) => this.showTip(this.items[points[0].pointIndex], event));
+    this.plot.on("plotly_hover", ({ points, event }) => this.showTip(points[0].pointIndex, event));
     this.plot.on("plotly_unhover", () => (this.tip.hidden = true));
     this.plot.on("plotly_relayout", (changes) => {
       if (Object.keys(changes).some((key) => key.startsWith("selections"))) this.catchImages();
@@ -112,12 +117,15 @@ class Scatter {
     else if (loops.length) send("lasso", { layout: this.data.layout, polygon: corners(loops[0]) });
   }
 
-  showTip(item, { clientX, clientY }) {
-    const { images, categories, doubtfulBelow } = this.data;
-    const { label, colour } = categoryOf(item, categories);
-    const words = h("small.muted", {}, standing(item, doubtfulBelow).words);
+  showTip(index, { clientX, clientY }) {
+    const { images, categories, doubtfulBelow, field } = this.data;
+    const item = this.items[index];
+    const category = categoryOf(item, categories);
+    const { label, colour } = category;
+    const lines = [category.parent && lineageText(category), standing(item, doubtfulBelow).words, field && `${field.name}: ${field.values[index]}`];
+    const words = h("small.muted", {}, ...lines.filter(Boolean).map((line) => h("div", {}, line)));
     this.tip.replaceChildren(picture(images, item.id), h("div.row", {}, dot(colour), h("strong", {}, label)), words);
-    Object.assign(this.tip.style, { left: `${clientX + 14}px`, top: `${Math.min(clientY + 14, innerHeight - 220)}px` });
+    Object.assign(this.tip.style, { left: `${clientX + 14}px`, top: `${Math.min(clientY + 14, innerHeight - 280)}px` });
     this.tip.hidden = false;
   }
 

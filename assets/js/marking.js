@@ -3,6 +3,7 @@
 import { pickCategory } from "./dialogs.js";
 import { button, counted, h, picture, wrappable } from "./dom.js";
 import { DISCARDED } from "./items.js";
+import { lineageText, readLineage } from "./lineage.js";
 import { Marks } from "./marks.js";
 import { enlarge } from "./viewer.js";
 
@@ -39,7 +40,7 @@ export class Marking {
     if (this.blind) tile.append(h("figcaption"));
     else if (this.labelled) {
       const [, ...others] = this.question.choices[this.question.shown.indexOf(id)];
-      const chip = (label, key, target, onclick) => h("button.chip", { type: "button", tabIndex: -1, target, onclick }, h("kbd", {}, key), label);
+      const chip = (label, key, target, onclick) => h("button.chip", { type: "button", tabIndex: -1, target, onclick, title: target === "other" ? "" : this.lineage(target) }, h("kbd", {}, key), label);
       const choose = (other, { shiftKey }) => (shiftKey ? this.markRun(id, other) : this.mark([id], this.marks.wrong.get(id) === other ? undefined : other));
       const chips = others.map((other, i) => chip(this.label(other), `${i + 1}`, other, (event) => choose(other, event)));
       tile.append(h("figcaption"), h("div.chips", {}, ...chips, chip("Other…", "M", "other", () => this.pick([id]))));
@@ -50,7 +51,11 @@ export class Marking {
 
   label(target) {
     if (this.blind && !target) return "?";
-    return typeof target === "string" ? target : (target === DISCARDED ? DISCARD : this.review.find(target)).label;
+    return typeof target === "string" ? readLineage(target).at(-1) : (target === DISCARDED ? DISCARD : this.review.find(target)).label;
+  }
+
+  lineage(target) {
+    return typeof target === "string" ? target : target > 0 ? lineageText(this.review.find(target)) : this.label(target);
   }
 
   // Scrolls to the end of a page that has not been in view yet, and says whether it had to.
@@ -118,6 +123,7 @@ export class Marking {
       tile.classList.toggle("marked", wrong.has(id));
       tile.classList.toggle("unplaced", chosen === null);
       tile.querySelector("figcaption")?.replaceChildren(...wrappable(chosen ? `→ ${this.label(chosen)}` : this.label(this.marks.proposed(id))));
+      if (this.labelled) tile.querySelector("figcaption").title = this.lineage(chosen || this.marks.proposed(id));
       for (const chip of tile.querySelectorAll(".chip")) chip.ariaPressed = chip.target === "other" ? unlisted : chip.target === chosen;
     });
     this.moveAll.hidden = !this.labelled || !unplaced.length;
@@ -143,7 +149,7 @@ export class Marking {
 
   enlarge(id) {
     const ids = [...this.tiles.keys()];
-    const label = ({ id: each }) => (this.labelled ? this.label(this.marks.proposed(each)) : "");
+    const label = ({ id: each }) => (this.labelled ? this.lineage(this.marks.proposed(each)) : "");
     enlarge(this.review.root, this.review.data.images, ids.map((each) => ({ id: each })), ids.indexOf(id), label);
   }
 

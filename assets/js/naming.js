@@ -1,7 +1,8 @@
 // The field in which a category is named. A name that exists already offers a merge.
 
-import { ask, fold } from "./dialogs.js";
+import { ask } from "./dialogs.js";
 import { counted, h } from "./dom.js";
+import { EXACT, fit, fold, lineageText, readLineage } from "./lineage.js";
 import { send } from "./outbox.js";
 
 // Existing names are offered while typing, so that a class is not named twice in two spellings.
@@ -11,7 +12,7 @@ const NAMES = document.body.appendChild(h("datalist", { id: "ncd-names" }));
 export function anticipate(categories, waiting) {
   let all = categories;
   for (const { type, details } of waiting) {
-    if (type === "name") all = all.map((c) => (c.id === details.category ? { ...c, label: details.name, named: true } : c));
+    if (type === "name") all = all.map((c) => (c.id === details.category ? { ...c, label: readLineage(details.name).at(-1), named: true } : c));
     if (type === "merge") all = all.filter(({ id }) => id === details.into || !details.categories.includes(id));
   }
   return all;
@@ -31,7 +32,7 @@ export class NameField {
   constructor(owner, onEnter = () => this.input.blur()) {
     this.owner = owner;
     this.input.setAttribute("list", NAMES.id);
-    this.input.onfocus = () => NAMES.replaceChildren(...owner.categories.filter((c) => c.named).map((c) => new Option(c.label)));
+    this.input.onfocus = () => NAMES.replaceChildren(...owner.categories.filter((c) => c.named).map((c) => new Option(c.label, c.parent ? lineageText(c) : c.label)));
     this.input.oninput = () => this.touch();
     this.input.onblur = () => document.hasFocus() && this.commit();
     this.input.onkeydown = (event) => {
@@ -51,6 +52,7 @@ export class NameField {
     const other = this.category?.id !== category.id;
     this.category = category;
     this.input.ariaLabel = `Name of ${category.label}`;
+    this.input.title = category.parent ? lineageText(category) : "Type Parent > Name to give it a parent";
     this.input.placeholder = `Name ${category.label}…`;
     if (other || this.input.dataset.untouched) this.reset();
   }
@@ -77,14 +79,16 @@ export class NameField {
   commit() {
     const { category, owner, shown } = this;
     const name = this.input.value.trim();
-    const changed = !this.input.dataset.untouched && name && name !== category.label;
+    const leaf = readLineage(name).at(-1);
+    const changed = !this.input.dataset.untouched && name && (name !== category.label || leaf !== name);
     this.reset();
     if (!changed) return true;
-    const twin = owner.categories.find((c) => c.id !== category.id && fold(c.label) === fold(name));
+    const twin = owner.categories.find((c) => c.id !== category.id && [fold(name), fold(leaf)].includes(fold(c.label)));
     if (twin) {
-      const detail = `${twin.label} exists already, with ${counted(twin.size, "image")}. This would add ${category.size}.`;
+      const detail = `${lineageText(twin)} exists already, with ${counted(twin.size, "image")}. This would add ${category.size}.`;
       ask(owner.root, `Merge ${category.label} into ${twin.label}?`, detail, "Merge", () => {
         send("merge", { categories: [category.id], into: twin.id }, shown);
+        if (!twin.parent && fit(name, twin) !== EXACT) send("name", { category: twin.id, name }, shown);
         owner.draw();
       });
       return false;

@@ -1,6 +1,7 @@
 // How each kind of review question is worded, and the keys that answer it.
 
 import { counted } from "./dom.js";
+import { lineageText, ranksOf } from "./lineage.js";
 
 const yes = (label) => ({ key: "y", label, response: "yes", style: "primary" });
 const no = (label) => ({ key: "n", label, response: "no" });
@@ -18,7 +19,7 @@ export const PASSES = [
 
 // Names for a cluster. Suggestions come last, since they may arrive while the others are on screen.
 export function offeredNames(question, find, suggestions = []) {
-  const alike = question.choices[0].map((id) => ({ label: `Same as ${find(id).label}`, value: id, colour: find(id).colour }));
+  const alike = question.choices[0].map((id) => ({ label: `Same as ${find(id).label}`, value: id, colour: find(id).colour, title: lineageText(find(id)) }));
   const fresh = suggestions.filter((name) => !question.choices[0].some((id) => find(id).label === name));
   return [...alike, ...fresh.map((name) => ({ label: name, value: name }))];
 }
@@ -27,7 +28,7 @@ export function offeredNames(question, find, suggestions = []) {
 // Where the answer is `typed`, a letter or a digit begins it.
 export function wording(question, find) {
   const [here, there] = [find(question.category), find(question.other)];
-  const sized = ({ label, size }) => `${label} · ${counted(size, "image")}`;
+  const sized = (category) => `${[category.label, ...ranksOf(category).slice(-1)].join(", in ")} · ${counted(category.size, "image")}`;
   switch (question.kind) {
     case "identify":
       return {

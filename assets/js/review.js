@@ -82,7 +82,7 @@ class Review {
 
   // Suggestions may arrive at any time. Nothing else is drawn again for them, and no offer moves.
   drawOffers() {
-    const buttons = this.offered.map(({ label, value }) => button(label, () => this.ready && this.choose({ response: "name", name: value }), { once: true }));
+    const buttons = this.offered.map(({ label, value, title = "" }) => button(label, () => this.ready && this.choose({ response: "name", name: value }), { once: true, title }));
     this.offers.replaceChildren(...buttons);
     this.offers.hidden = !buttons.length;
   }

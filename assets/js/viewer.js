@@ -1,4 +1,4 @@
-// One image, large, with its path and nearest neighbours. The arrow keys step through the grid's list.
+// One image, large, with its path, its fields and its nearest neighbours. The arrow keys step through the grid's list.
 
 import { openDialog } from "./dialogs.js";
 import { button, h, picture } from "./dom.js";
@@ -9,6 +9,7 @@ export function enlarge(root, images, items, start, describe) {
   const image = h("img.large", { alt: "The file is no longer where it was." });
   const caption = h("strong");
   const path = h("span.muted");
+  const fields = h("dl", { ariaLabel: "Fields" });
   const neighbours = h("div.strip.neighbours", { title: "The most similar images" });
   const findMore = () => {
     dialog.close();
@@ -22,6 +23,7 @@ export function enlarge(root, images, items, start, describe) {
     const about = await (await fetch(`${images}/${item.id}/about`)).json();
     if (items[index] !== item) return;
     path.textContent = about.path;
+    fields.replaceChildren(...about.fields.flatMap(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]));
     neighbours.replaceChildren(...about.neighbours.map((id) => picture(images, id)));
   };
   const steps = h(
@@ -31,7 +33,7 @@ export function enlarge(root, images, items, start, describe) {
     button("›", () => show(index + 1), { ariaLabel: "Next image" }),
   );
   const close = button("Close", () => dialog.close(), { key: "Esc", autofocus: true });
-  const dialog = openDialog(root, "Large view", image, neighbours, h("footer", {}, caption, path, button("More like this", findMore, { key: "L" }), steps, close));
+  const dialog = openDialog(root, "Large view", h("div.enlarged", {}, image, fields), neighbours, h("footer", {}, caption, path, button("More like this", findMore, { key: "L" }), steps, close));
   dialog.classList.add("wide");
   dialog.addEventListener("keydown", ({ key }) => {
     if (key === "ArrowLeft") show(index - 1);

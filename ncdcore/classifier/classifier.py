@@ -1,9 +1,12 @@
 """A classifier for unseen images that can also say "unknown". It is saved as one file."""
 
 import json
-from dataclasses import asdict, dataclass
+import re
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import safetensors
 import safetensors.numpy
 
@@ -11,8 +14,12 @@ from ncdcore.classifier.format_1 import LinearModel
 from ncdcore.errors import CuratorError
 from ncdcore.features.reading import Embedder, read_new
 from ncdcore.files.atomic import replacing
+from ncdcore.files.lineages import Lineage
 from ncdcore.files.ownership import MARK, require_free
+from ncdcore.files.version import VERSION
+from ncdcore.images.box import Box
 from ncdcore.images.collect import collect
+from ncdcore.images.collection import Collection
 from ncdcore.images.decode import PREPROCESSING
 from ncdcore.images.look import AUTOMATIC, Look
 from ncdcore.images.scan import Skipped
@@ -29,6 +36,9 @@ class Prediction:
     label: str  # a class, or "unknown"
     confidence: float  # 0 for an unknown image
     nearest: str  # the likeliest class, even where the label is unknown
+    lineage: Lineage = ()  # of the label
+    sha256: str = ""
+    box: Box | None = None
 
 
 @dataclass(frozen=True)
@@ -36,6 +46,7 @@ class Predictions:
     rows: list[Prediction]
     unknown: int
     skipped: list[Skipped]
+    provenance: dict[str, Any] = field(default_factory=dict)  # the classifier's
 
 
 @dataclass(frozen=True)
@@ -45,6 +56,10 @@ class Classifier:
     precision: str | None  # of the features that it was fitted to
     model: Model | LinearModel
     look: Look = AUTOMATIC  # under which it saw its images, and sees new ones
+    # Every named category of its project, with its outside id.
+    categories: dict[Lineage, str] = field(default_factory=dict)
+    provenance: dict[str, Any] = field(default_factory=dict)
+    checksums: list[str] = field(default_factory=list)  # of the files that it was fitted to
 
     @classmethod
     def load(cls, path: str | Path) -> "Classifier":
@@ -57,10 +72,16 @@ class Classifier:
                     raise CuratorError(
                         f"{path.name} is from a later NCD Curator. Upgrade to use it."
                     )
+                checksums = [row.tobytes().hex() for row in tensors.pop("checksums", ())]
                 model = LinearModel(**tensors) if metadata[MARK] == "1" else Model.of(tensors)
                 classes, precision = json.loads(metadata["classes"]), metadata["precision"] or None
                 look = Look.of(json.loads(metadata.get("look", "null")))
-                return cls(classes, metadata["backbone"], precision, model, look)
+                named = [([name], "") for name in classes if not re.fullmatch(r"new-\d+", name)]
+                listed = json.loads(metadata.get("categories", "null")) or named
+                categories = {tuple(lineage): outside_id for lineage, outside_id in listed}
+                about = json.loads(metadata.get("provenance", "{}"))
+                backbone = metadata["backbone"]
+                return cls(classes, backbone, precision, model, look, categories, about, checksums)
         except (OSError, KeyError, TypeError, ValueError, safetensors.SafetensorError) as error:
             raise CuratorError(
                 f"{path} is neither a project nor a classifier. "
@@ -77,9 +98,15 @@ class Classifier:
             "precision": self.precision or "",
             "preprocessing": PREPROCESSING,
             "look": json.dumps(asdict(self.look)),
+            "categories": json.dumps(list(self.categories.items())),
+            "provenance": json.dumps(self.provenance),
         }
+        tensors = self.model.tensors()
+        if self.checksums:
+            digests = np.frombuffer(bytes.fromhex("".join(self.checksums)), np.uint8)
+            tensors["checksums"] = digests.reshape(len(self.checksums), -1)
         with replacing(out) as file:
-            file.write(safetensors.numpy.save(self.model.tensors(), metadata))
+            file.write(safetensors.numpy.save(tensors, metadata))
 
     def predict(
         self,
@@ -90,20 +117,28 @@ class Classifier:
         report: Report = silent,
     ) -> Predictions:
         """Label the images in a folder. `backbone` says where the same model is on this machine."""
+        return self.label(collect(Path(images).expanduser()), backbone, device, report)
+
+    def label(
+        self, found: Collection, backbone: str | None, device: str, report: Report
+    ) -> Predictions:
         embedder = Embedder(
             backbone or self.backbone, device, self.precision, views=isinstance(self.model, Model)
         )
-        found = under(collect(Path(images).expanduser()), self.look)
-        collection, embedded = read_new(found, embedder, report)
+        collection, embedded = read_new(under(found, self.look), embedder, report)
         if not self.model.accepts(embedded.features, embedded.views):
             raise CuratorError(
                 f"The classifier was trained on '{self.backbone}'. Give that backbone."
             )
         numbers, chances, known = self.model.predict(embedded.features, embedded.views)
-        rows = []
+        rows, lineages = [], {lineage[-1]: lineage for lineage in self.categories}
         for image, number, chance, fits in zip(
             collection.images, numbers, chances, known, strict=True
         ):
             nearest, confidence = self.classes[number], round(float(chance * fits), 4)
-            rows.append(Prediction(image.path, nearest if fits else UNKNOWN, confidence, nearest))
-        return Predictions(rows, int((~known).sum()), collection.skipped)
+            label, lineage = (nearest, lineages.get(nearest, (nearest,))) if fits else (UNKNOWN, ())
+            rows.append(
+                Prediction(image.path, label, confidence, nearest, lineage, image.hash, image.box)
+            )
+        about = {**self.provenance, "predicted_with_version": VERSION}
+        return Predictions(rows, int((~known).sum()), collection.skipped, about)

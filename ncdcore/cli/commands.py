@@ -12,7 +12,7 @@ import typer
 from typer import Argument, Option
 
 from ncdcore.cli import results
-from ncdcore.cli.arguments import Curator, Overwrite, ProjectFolder
+from ncdcore.cli.arguments import Curator, Overwrite, Portable, ProjectFolder
 from ncdcore.cli.terminal import (
     print_intake,
     print_list,
@@ -25,6 +25,7 @@ from ncdcore.cli.terminal import (
 from ncdcore.errors import CuratorError
 from ncdcore.features.defaults import DEFAULT_BACKBONE
 from ncdcore.files.text import counted
+from ncdcore.files.version import VERSION
 from ncdcore.images.look import Look
 from ncdcore.project.settings import check_settings
 from ncdcore.store.settings import Settings
@@ -58,6 +59,21 @@ Set = Annotated[
 ]
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        stdout.print(f"NCD Curator {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 @app.command()
 def demo(
     host: Host = "127.0.0.1",
@@ -85,6 +101,10 @@ def discover(
         int | None, Option(help="How deep the class folders lie: 1 for the top.")
     ] = None,
     fields: Fields = None,
+    categories: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Start from this list of categories, or this classifier."),
+    ] = None,
     bands: Annotated[str, Option(metavar="4,3,2", help="The bands to show, from 1.")] = "",
     projection: Annotated[
         str, Option(help="Of a stack: auto, max, min, mean, sharpest or first.")
@@ -116,7 +136,14 @@ def discover(
     columns = _given(path=path_column, label=label_column)
     look = Look(_bands(bands), projection, stretch)
     with Project.create(
-        project, images, labels, columns=columns, fields=fields, class_level=class_level, look=look
+        project,
+        images,
+        labels,
+        columns=columns,
+        fields=fields,
+        class_level=class_level,
+        categories=categories,
+        look=look,
     ) as made:
         if curator:
             made.set_owner(curator)
@@ -208,7 +235,7 @@ def export(
         str,
         Option(
             help="csv, parquet, folders, huggingface, ultralytics, fiftyone, labelstudio, "
-            "coco, yolo, report or model."
+            "ecotaxa, coco, yolo, report, model, categories or log."
         ),
     ] = "csv",
     confirmed_only: Annotated[
@@ -216,6 +243,10 @@ def export(
     ] = False,
     min_confidence: Annotated[float, Option(help="Leave out predictions below this.")] = 0,
     named_only: Annotated[bool, Option("--named-only", help="Leave out unnamed clusters.")] = False,
+    level: Annotated[int | None, Option(help="Of the category tree: 1 for the top.")] = None,
+    category: Annotated[
+        str | None, Option(metavar="NAME", help="Only this category, and those below it.")
+    ] = None,
     links: Annotated[bool, Option("--links", help="Link to the images; do not copy them.")] = False,
     val: Annotated[float, Option(help="Hold out this share of each category, such as 0.2.")] = 0,
     group_by: Annotated[
@@ -224,6 +255,7 @@ def export(
     originals: Annotated[
         bool, Option("--originals", help="The files' own bytes, also where you saw a rendering.")
     ] = False,
+    portable: Portable = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Write the labelled dataset."""
@@ -237,6 +269,9 @@ def export(
             confirmed_only=confirmed_only,
             min_confidence=min_confidence,
             named_only=named_only,
+            level=level,
+            category=category,
+            portable=portable,
             links=links,
             originals=originals,
             val=val,
@@ -244,7 +279,7 @@ def export(
             overwrite=overwrite,
             report=report,
         )
-    stdout.print(outcome(written, out))
+    stdout.print(outcome(written, out, format))
 
 
 @app.command()
@@ -327,7 +362,7 @@ def evaluate(
         stdout.print(f"{name:<16}{'undefined' if value is None else value}")
 
 
-for command in (results.counts, results.lock, results.curators):
+for command in (results.counts, results.lock, results.curators, results.credits):
     app.command()(command)
 
 

@@ -1,4 +1,4 @@
-"""The commands for finishing a job: counts, locks and curators."""
+"""The commands for finishing a job: counts, locks, curators and credits."""
 
 from pathlib import Path
 from typing import Annotated
@@ -75,3 +75,23 @@ def curators(
         found = project.disagreements()
         stdout.print(f"{counted(len(found), 'disagreement')} to settle")
         print_list([f"{images[e.image].path}: {'; '.join(map(str, e.opinions))}" for e in found])
+
+
+def credits(
+    folder: ProjectFolder,
+    licence: Annotated[
+        str | None, Option("--licence", "--license", help="Such as CC-BY-4.0; '' for none.")
+    ] = None,
+    author: Annotated[
+        list[str] | None, Option(metavar="NAME", help="May be repeated; '' for none.")
+    ] = None,
+) -> None:
+    """Show or set the licence and the authors, which every export then carries."""
+    from ncdcore.project.project import Project
+
+    with Project(folder) as project:
+        if licence is not None or author:
+            project.set_credits(licence=licence, authors=author or None)
+        saved = project.credits()
+    stdout.print(f"Licence: {saved.licence or 'none given'}")
+    stdout.print(f"Authors: {'; '.join(saved.authors) or 'none given'}")

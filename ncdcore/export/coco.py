@@ -24,9 +24,17 @@ def fill(tree: Tree) -> None:
             box = [round(v * size, 2) for v, size in zip(row.box, (across, down) * 2, strict=True)]
             ids = {"id": row.id + 1, "image_id": image_id, "category_id": numbers[row.label]}
             shape = {"bbox": box, "area": round(box[2] * box[3], 2), "iscrowd": 0}
-            annotations[side].append({**ids, **shape, "source": row.source})
-    categories = [{"id": number, "name": label} for label, number in numbers.items()]
+            attributes = tree.dataset.attributes(row, (*ids, *shape, "segmentation"))
+            annotations[side].append({**ids, **shape, **attributes})
+    parents = {label: "".join(tree.dataset.categories[label].lineage[-2:-1]) for label in numbers}
+    categories = [
+        {"id": number, "name": label, "supercategory": parents[label]}
+        for label, number in numbers.items()
+    ]
+    about = tree.dataset.provenance
+    info = {"contributor": "; ".join(about.get("authors", [])), "provenance": about}
+    licences = [{"id": 1, "name": about["licence"]}] if "licence" in about else []
     for side in images:
         content = {"images": images[side], "annotations": annotations[side]}
-        text = json.dumps({"info": {}, "categories": categories, **content})
+        text = json.dumps({"info": info, "licenses": licences, "categories": categories, **content})
         tree.add_text(f"annotations_{side}.json" if side else "annotations.json", text)

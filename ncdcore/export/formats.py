@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from ncdcore.errors import CuratorError
-from ncdcore.export import coco, fiftyone, folders, huggingface, labelstudio, table, yolo
+from ncdcore.export import coco, ecotaxa, fiftyone, folders, huggingface, labelstudio, table, yolo
 from ncdcore.export.dataset import Dataset
-from ncdcore.export.tree import write_tree
+from ncdcore.export.tree import write_tree, write_zip
 from ncdcore.progress import Report
 
 
@@ -17,27 +17,33 @@ class Format:
     title: str
     summary: str
     suffix: str = ""  # none for a folder
-    # None for the two that need more than the dataset, and can be neither split nor linked.
+    # None for those that need more than the dataset, and can be neither split nor linked.
     write: Callable[[Dataset, Path, Report], int] | None = None
     val: float = 0  # the share that is held out unless another is given
     # Loaders number the folders that they find, so a class on one side only shifts the rest.
     class_folders: bool = False
     boxes: bool = False  # whole pictures with their boxes, where the others give crops
+    unit: str = "image"  # what it lists; the conditions and the level apply to images alone
 
     @property
     def can_split(self) -> bool:
         return self.write is not None
 
     @property
+    def has_sidecar(self) -> bool:
+        """Whether its provenance is in a second file, NAME.provenance.json."""
+        return self.suffix in (".csv", ".parquet")
+
+    @property
     def needs_labels(self) -> bool:
-        """Tables and the report can hold an image that is in no category."""
+        """Tables, the report and EcoTaxa can hold an image that is in no category."""
         return self.suffix in ("", ".safetensors")
 
 
 FORMATS = {
     "csv": Format(
         "Table (CSV)",
-        "One row an image: path, label, source and confidence.",
+        "One row an image: path, label, source, confidence, lineage and fields.",
         ".csv",
         table.write_csv,
     ),
@@ -70,6 +76,12 @@ FORMATS = {
         "Tasks with predictions, and their config.",
         write=partial(write_tree, labelstudio.fill),
     ),
+    "ecotaxa": Format(
+        "EcoTaxa",
+        "A zip of the images and their table, to import into EcoTaxa.",
+        ".zip",
+        partial(write_zip, ecotaxa.fill),
+    ),
     "coco": Format(
         "COCO (boxes)",
         "The whole pictures, and their boxes with your categories.",
@@ -84,12 +96,24 @@ FORMATS = {
         boxes=True,
     ),
     "report": Format(
-        "Report (HTML)", "One file to share: categories, counts, map and history.", ".html"
+        "Report (HTML)", "One file to share: methods, categories, counts and map.", ".html"
     ),
     "model": Format(
         "Classifier",
-        "Labels further images with 'ncd predict', away from the project.",
+        "Labels further images, or starts another project, without these images.",
         ".safetensors",
+    ),
+    "categories": Format(
+        "List of categories",
+        "The names, lineages and outside ids, to start another project from.",
+        ".csv",
+        unit="category",
+    ),
+    "log": Format(
+        "Decision log",
+        "Who decided what, and when: a row for each image of each decision.",
+        ".csv",
+        unit="decision",
     ),
 }
 

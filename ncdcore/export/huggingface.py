@@ -14,7 +14,8 @@ def fill(tree: Tree) -> None:
         split = SPLITS[tree.dataset.splits.get(row.id, "train")]
         # Numbered, since a word such as "test" in a file's name would be taken for a split.
         file = tree.add_image(row, split, numbered=True)
-        entry = {"file_name": file.name, "label": row.label, "source": row.source}
+        entry = {"file_name": file.name, "label": row.label}
+        entry |= tree.dataset.attributes(row, ("file_name", "image", "label"))
         lines[split].append(json.dumps(entry) + "\n")
     for split, entries in lines.items():
         tree.add_text(f"{split}/metadata.jsonl", "".join(entries))

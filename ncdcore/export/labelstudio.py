@@ -5,6 +5,7 @@ import re
 from xml.etree import ElementTree
 
 from ncdcore.export.tree import Tree
+from ncdcore.files.version import VERSION
 
 CHOICES, IMAGE = "label", "image"  # The config's tags, which each result names.
 
@@ -15,8 +16,13 @@ def fill(tree: Tree) -> None:
         file = tree.add_image(row, "images", numbered=True)
         value = {"choices": [_for_xml(row.label)]}
         result = {"from_name": CHOICES, "to_name": IMAGE, "type": "choices", "value": value}
-        prediction = {"model_version": "ncd-curator", "score": row.confidence, "result": [result]}
-        data = {IMAGE: f"/data/local-files/?d={file.as_posix()}", "source": row.source}
+        prediction = {
+            "model_version": f"ncd-curator {VERSION}",
+            "score": row.confidence,
+            "result": [result],
+        }
+        data = {IMAGE: f"/data/local-files/?d={file.as_posix()}"}
+        data |= tree.dataset.attributes(row, (IMAGE, CHOICES))
         tasks.append({"data": data, "predictions": [prediction]})
     tree.add_text("tasks.json", json.dumps(tasks))
     tree.add_text("config.xml", _config(tree.classes))

@@ -1,13 +1,14 @@
 """The table that `ncd predict` writes."""
 
-from dataclasses import asdict, fields
 from pathlib import Path
 
-from ncdcore.classifier.classifier import Prediction, Predictions
+from ncdcore.classifier.classifier import Predictions
+from ncdcore.export.sidecar import with_sidecar
 from ncdcore.export.table import csv_bytes
 from ncdcore.files.ownership import replacing_export, require_unedited
 
-HEADER = ",".join(column.name for column in fields(Prediction)).encode()
+COLUMNS = ("path", "label", "confidence", "nearest")
+HEADER = ",".join(COLUMNS).encode()
 
 
 def require_replaceable(out: Path, overwrite: bool = False) -> None:
@@ -15,5 +16,9 @@ def require_replaceable(out: Path, overwrite: bool = False) -> None:
 
 
 def write_predictions(predictions: Predictions, out: Path, overwrite: bool = False) -> None:
-    with replacing_export(out, HEADER, overwrite) as file:
-        file.write(csv_bytes([asdict(row) for row in predictions.rows]))
+    records = [{column: getattr(row, column) for column in COLUMNS} for row in predictions.rows]
+    with (
+        with_sidecar(out, predictions.provenance, predictions.rows, overwrite),
+        replacing_export(out, HEADER, overwrite) as file,
+    ):
+        file.write(csv_bytes(records))

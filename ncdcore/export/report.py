@@ -12,10 +12,12 @@ import numpy as np
 
 from ncdcore.curation.decisions import DISCARDED
 from ncdcore.curation.ordering import mosaic
-from ncdcore.curation.view import View
+from ncdcore.curation.view import Category, View
 from ncdcore.errors import UnreadableImageError
 from ncdcore.export.dataset import Dataset
+from ncdcore.export.methods import methods_paragraph
 from ncdcore.export.rows import Row
+from ncdcore.export.sidecar import checksum_lines
 from ncdcore.files.ownership import MARK, replacing_export
 from ncdcore.images.thumbnails import thumbnail
 from ncdcore.store.runs import Run
@@ -57,12 +59,25 @@ def write(dataset: Dataset, story: Story, out: Path) -> int:
         story=story,
         cards=cards,
         sources=Counter(row.source for row in dataset.rows),
-        discarded=len(story.view.members(DISCARDED)),
+        discarded=(discarded := len(story.view.members(DISCARDED))),
+        methods=methods_paragraph(dataset, discarded),
+        provenance=dataset.provenance,
+        checksums=checksum_lines(dataset.rows),
+        tree=sorted(_with_ranks(story.view, members), key=lambda each: each[0].lineage),
         accuracy=dataset.accuracy,
     )
     with replacing_export(out, overwrite=dataset.manner.overwrite) as file:
         file.write(page.encode())
     return len(rows)
+
+
+def _with_ranks(view: View, members: dict[int, list[Row]]) -> list[tuple[Category, int, int]]:
+    """Each category that has images in it or below it, and how many. Empty without a tree."""
+    totals: Counter[int] = Counter()
+    for category in members.keys() & view.categories.keys():
+        totals.update(dict.fromkeys(view.ancestry(category), len(members[category])))
+    found = [(view.categories[i], len(members.get(i, [])), total) for i, total in totals.items()]
+    return found if view.depth > 1 else []
 
 
 def _picture(dataset: Dataset, row: Row) -> str:

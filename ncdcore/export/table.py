@@ -2,54 +2,65 @@
 
 import csv
 import io
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ncdcore.export.dataset import Dataset
 from ncdcore.export.rows import Row
+from ncdcore.files.lineages import lineage_text
 from ncdcore.files.ownership import MARK, replacing_export
 from ncdcore.files.text import guard_cell
 from ncdcore.progress import Report
 
 COLUMNS = ("path", "label", "origin", "source", "confidence", "root")
+NUMBER = re.compile(r"-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
-Record = dict[str, str | float]
+Record = dict[str, str | float | None]
 
 
 def record(dataset: Dataset, row: Row, **own: str) -> Record:
-    """The fields come last. One that has the name of another column gets `field_` before it."""
+    """After COLUMNS, a column is there only if the dataset has something to say in it."""
     values: Record = {column: getattr(row, column) for column in COLUMNS}
     if dataset.splits:
         values["split"] = dataset.splits[row.id]
-    if accuracy := dataset.accuracy:  # A table has nowhere else to carry it.
+    if accuracy := dataset.accuracy:
         figures = {"": accuracy.estimate, "_low": accuracy.low, "_high": accuracy.high}
-        values |= {f"dataset_accuracy{end}": round(value, 4) for end, value in figures.items()}
+        for end, value in figures.items():
+            values[f"dataset_accuracy{end}"] = round(value, 4) if dataset.covered[row.id] else None
+    values |= own
+    if dataset.has_tree:
+        values["lineage"] = lineage_text(row.lineage)
+    if dataset.has_curators:
+        values["curator"] = row.curator
     if dataset.has_boxes:
         values["box"] = str(row.box or "")
-    values |= own
-    for name in dataset.field_names:
-        column = name
-        while column.casefold() in values or column in values or column == "file":
-            column = f"field_{column}"
-        values[column] = row.fields.get(name, "")
-    return values
+    return {**values, **dataset.fields(row, {*values, "file", "lineage", "sha256"})}
 
 
-def csv_bytes(records: Sequence[Record]) -> bytes:
+def csv_bytes(records: Sequence[Mapping[str, object]], delimiter: str = ",") -> bytes:
     text = io.StringIO()
-    plain, quoting = csv.writer(text), csv.writer(text, quoting=csv.QUOTE_ALL)
+    plain = csv.writer(text, delimiter=delimiter)
+    quoting = csv.writer(text, delimiter=delimiter, quoting=csv.QUOTE_ALL)
     for values in (records[0], *(each.values() for each in records)):
-        cells = [_cell(str(value)) for value in values]
+        cells = ["" if value is None else _cell(str(value)) for value in values]
         # Readers drop a space after the separator, unless it is inside quotes.
         (quoting if any(cell.startswith(" ") for cell in cells) else plain).writerow(cells)
     return text.getvalue().encode()
 
 
+def write_records(records: Sequence[Record], out: Path, known_by: int, overwrite: bool) -> None:
+    """An earlier table of this kind is known by its first `known_by` columns."""
+    begins = ",".join(list(records[0])[:known_by]).encode()
+    with replacing_export(out, begins, overwrite) as file:
+        file.write(csv_bytes(records))
+
+
 def write_csv(dataset: Dataset, out: Path, report: Report) -> int:
-    with replacing_export(out, ",".join(COLUMNS).encode(), dataset.manner.overwrite) as file:
-        file.write(csv_bytes([record(dataset, row) for row in dataset.rows]))
-    return len(dataset.rows)
+    records = [record(dataset, row) for row in dataset.rows]
+    write_records(records, out, len(COLUMNS), dataset.manner.overwrite)
+    return len(records)
 
 
 def write_parquet(dataset: Dataset, out: Path, report: Report) -> int:
@@ -57,11 +68,12 @@ def write_parquet(dataset: Dataset, out: Path, report: Report) -> int:
     import pyarrow.parquet
 
     table = pyarrow.Table.from_pylist([record(dataset, row) for row in dataset.rows])
+    metadata = {MARK: "", "provenance": json.dumps(dataset.provenance)}
     with replacing_export(out, overwrite=dataset.manner.overwrite) as file:
-        pyarrow.parquet.write_table(table.replace_schema_metadata({MARK: ""}), file)
+        pyarrow.parquet.write_table(table.replace_schema_metadata(metadata), file)
     return len(dataset.rows)
 
 
 def _cell(text: str) -> str:
     """A negative number, such as a latitude, is no formula."""
-    return text if re.fullmatch(r"-\d+(\.\d+)?", text) else guard_cell(text)
+    return text if NUMBER.fullmatch(text) else guard_cell(text)

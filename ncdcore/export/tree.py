@@ -3,6 +3,7 @@
 import errno
 import json
 import shutil
+import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
@@ -16,7 +17,7 @@ from ncdcore.export.rows import Row
 from ncdcore.export.table import Record, csv_bytes, record
 from ncdcore.files.drafts import clear_drafts, draft_path
 from ncdcore.files.names import FolderNames
-from ncdcore.files.ownership import MARK, edited, file_digest
+from ncdcore.files.ownership import MARK, edited, file_digest, replacing_export, require_unedited
 from ncdcore.files.text import counted, guard_cell
 from ncdcore.images.files import ImageFile
 from ncdcore.images.headers import ends_properly
@@ -39,6 +40,8 @@ class Tree:
         self.manifest: list[Record] = []
         self.files = [ABOUT]
         self.digests: dict[str, str] = {}  # of the files that someone might edit
+        self.loadable = LOADABLE  # Other files are converted.
+        self.further_notes: list[str] = []
         self._rendered: Counter[str] = Counter()
         self._unlinked = 0
         self._names: dict[str, FolderNames] = defaultdict(FolderNames)
@@ -70,10 +73,24 @@ class Tree:
         self.files.append(file)
         self.digests[file] = file_digest(self.folder / file)
 
+    def finish(self) -> None:
+        self.add_text(MANIFEST, csv_bytes(self.manifest).decode())
+        about = {
+            MARK: True,
+            "provenance": self.dataset.provenance,
+            "spot_check": self.dataset.accuracy and asdict(self.dataset.accuracy),
+            "notes": [*self.dataset.notes, *self.notes()],
+            "classes_left_out": self.dataset.classes_left_out,
+            "files": self.files,
+            "sha256": self.digests,
+        }
+        (self.folder / ABOUT).write_text(json.dumps(about, indent=1))
+
     def notes(self) -> Iterator[str]:
+        yield from self.further_notes
         for how, count in self._rendered.most_common():
             yield f"{counted(count, 'image')} written as you saw them, not as the files are: {how}."
-        if any("cropped" not in how for how in self._rendered):
+        if self.loadable == LOADABLE and any("cropped" not in how for how in self._rendered):
             yield "For the files' own bytes, export the originals (--originals)."
         if self._unlinked:
             yield (
@@ -89,7 +106,10 @@ class Tree:
             raise item.lost(error) from error
         # With ./ in front, a path that looks like a formula needs no guard, and stays a path.
         cell = file if guard_cell(file) == file else f"./{file}"
-        self.manifest += [{"file": cell, **record(self.dataset, r, rendered=how)} for r in rows]
+        self.manifest += [
+            {"file": cell, **record(self.dataset, row, rendered=how), "sha256": row.sha256}
+            for row in rows
+        ]
         self.files.append(file)
         self._report(Progress("Writing the images", len(self.manifest), len(self.dataset.rows)))
         return Path(file)
@@ -98,7 +118,7 @@ class Tree:
         """Keep the bytes if a plain loader sees what the curator saw; else write what they saw."""
         whole, how, suffix = replace(item, box=None), "", item.path.suffix
         if item.box or not self.dataset.manner.originals:
-            how = item.rendering() or ("" if suffix.lower() in LOADABLE else "converted")
+            how = item.rendering() or ("" if suffix.lower() in self.loadable else "converted")
         if how:
             suffix = ".jpg" if suffix.lower() in PHOTOS else ".png"
             how += ", saved as JPEG" if suffix == ".jpg" else ", saved as PNG"
@@ -126,16 +146,7 @@ def write_tree(fill: Callable[[Tree], None], dataset: Dataset, out: Path, report
     tree, earlier = Tree(draft_path(out), dataset, report), draft_path(out)
     try:
         fill(tree)
-        tree.add_text(MANIFEST, csv_bytes(tree.manifest).decode())
-        about = {
-            MARK: True,
-            "spot_check": dataset.accuracy and asdict(dataset.accuracy),
-            "notes": [*dataset.notes, *tree.notes()],
-            "classes_left_out": dataset.classes_left_out,
-            "files": tree.files,
-            "sha256": tree.digests,
-        }
-        (tree.folder / ABOUT).write_text(json.dumps(about, indent=1))
+        tree.finish()
         if out.exists():
             out.rename(earlier)
         tree.folder.rename(out)
@@ -145,8 +156,30 @@ def write_tree(fill: Callable[[Tree], None], dataset: Dataset, out: Path, report
     return len(tree.manifest)
 
 
-def saved_notes(folder: Path) -> list[str]:
-    return list(_about(folder).get("notes", []))
+def write_zip(fill: Callable[[Tree], None], dataset: Dataset, out: Path, report: Report) -> int:
+    require_unedited(out, overwrite=dataset.manner.overwrite)  # before the long work
+    clear_drafts(out.parent)
+    tree = Tree(draft_path(out), dataset, report)
+    try:
+        fill(tree)
+        tree.finish()
+        with (
+            replacing_export(out, overwrite=dataset.manner.overwrite) as file,
+            zipfile.ZipFile(file, "w", strict_timestamps=False) as archive,
+        ):
+            archive.comment = MARK.encode()
+            for name in tree.files:
+                archive.write(tree.folder / name, name)
+    finally:
+        shutil.rmtree(tree.folder, ignore_errors=True)
+    return len(tree.manifest)
+
+
+def saved_notes(out: Path) -> list[str]:
+    if out.is_file() and zipfile.is_zipfile(out):
+        with zipfile.ZipFile(out) as archive:
+            return list(json.loads(archive.read(ABOUT))["notes"])
+    return list(_about(out).get("notes", []))
 
 
 def was_edited(folder: Path) -> bool:

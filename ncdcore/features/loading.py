@@ -51,7 +51,7 @@ def from_disk_or_hub(load: Callable[[dict[str, Any]], Loaded]) -> Loaded:
 
 def load_model(name: str, options: dict[str, Any]) -> tuple[nn.Module, InputFormat, bool]:
     """The model, its input, and whether its pooled output has been trained."""
-    source = _source(plain_name(name))
+    source = hub_name(name)
     try:
         return _from_transformers(source, options)
     except (OSError, ValueError):
@@ -60,7 +60,9 @@ def load_model(name: str, options: dict[str, Any]) -> tuple[nn.Module, InputForm
         raise
 
 
-def _source(name: str) -> str:
+def hub_name(name: str) -> str:
+    """Or the model's folder."""
+    name = plain_name(name)
     if "/" in name or Path(name).is_dir():
         return name
     import timm

@@ -41,6 +41,6 @@ def with_classes(matched: Matched, listed: CategoryList) -> tuple[Matched, Class
 
 
 def _without_placeholder(annotation: Annotation) -> Annotation:
-    """That a model put an image in an unnamed cluster says nothing to another project."""
-    unnamed = annotation.predicted and re.fullmatch(r"new-\d+", annotation.label)
+    """That a model put an image in an unnamed cluster, or none, says nothing to another project."""
+    unnamed = annotation.predicted and re.fullmatch(r"new-\d+|unknown", annotation.label)
     return annotation._replace(lineage=()) if unnamed else annotation

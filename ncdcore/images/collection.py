@@ -35,7 +35,7 @@ class SourceImage:
 
     @property
     def fields(self) -> dict[str, str]:
-        """Its width, height, time, folder and batch; a table's column of the same name wins."""
+        """Its width, height, time, camera, folder and batch; a table's column so named wins."""
         saved = json.loads(self.fields_json)
         own = {"width": "", "height": "", "time": "", **saved.get("file", {})}
         place = {"folder": self.path.rpartition("/")[0], "batch": str(self.batch)}
@@ -49,6 +49,12 @@ class SourceImage:
     def time(self) -> str:
         """By the camera's clock, in ISO 8601; empty if the file has none."""
         return str(json.loads(self.fields_json).get("file", {}).get("time", ""))
+
+    @property
+    def size(self) -> tuple[int, int] | None:
+        """Of the file's upright picture, in pixels. A project of format 1 did not keep it."""
+        own = json.loads(self.fields_json).get("file", {})
+        return (int(own["width"]), int(own["height"])) if "width" in own else None
 
     @property
     def predicted(self) -> str:
@@ -86,7 +92,7 @@ class Collection:
 def fields_text(
     of_file: Mapping[str, object], of_table: Mapping[str, str], predicted: str = ""
 ) -> str:
-    own = {name: str(value) for name, value in of_file.items()}
+    own = {name: str(value) for name, value in of_file.items() if value}
     guess = {"predicted": predicted} if predicted else {}
     return json.dumps({"file": own, "table": of_table, **guess}, separators=(",", ":"))
 
@@ -94,7 +100,8 @@ def fields_text(
 def field_names(images: Sequence[SourceImage]) -> list[str]:
     """The tables' first."""
     names = {name: None for image in images for name in image.table_fields}
-    return list(names | dict.fromkeys(images[0].fields))
+    camera = any('"camera"' in image.fields_json for image in images)
+    return list(names | dict.fromkeys([*images[0].fields, *["camera"] * camera]))
 
 
 def field_values(images: Sequence[SourceImage], name: str) -> list[str]:

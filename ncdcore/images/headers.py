@@ -25,6 +25,7 @@ class Header(NamedTuple):
     width: int
     height: int
     time: str  # ISO 8601, by the camera's clock; empty if the file has none
+    camera: str = ""  # its model and serial number
 
 
 def read_headers(files: Sequence[Path]) -> Iterator[Header | str]:
@@ -32,7 +33,7 @@ def read_headers(files: Sequence[Path]) -> Iterator[Header | str]:
 
     Of a large collection, only files that seem cut short are decoded. The run finds the rest.
     """
-    cache, read = BlobCache("headers"), partial(_read, decode=_is_small(files))
+    cache, read = BlobCache("headers-2"), partial(_read, decode=_is_small(files))
     with ThreadPoolExecutor(4) as pool:  # For network drives, on which each file is a wait.
         for start in range(0, len(files), CHUNK):
             stamps = {file: file_stamp(file) for file in files[start : start + CHUNK]}
@@ -69,23 +70,28 @@ def _is_small(files: Sequence[Path]) -> bool:
 
 def _read(file: Path, decode: bool) -> Header | str:
     try:
-        time = ""
+        time, camera = "", ""
         with opened(file) as image:
             if isinstance(image, Image.Image):
-                time, decode = _time(image), decode or not ends_properly(file, image.format)
+                time, camera = _exif(image)
+                decode = decode or not ends_properly(file, image.format)
         if decode:
             load_image(file, at_least=1)
-        return Header(*picture_size(file), time)
+        return Header(*picture_size(file), time, camera)
     except UnreadableImageError as error:
         return str(error)
 
 
-def _time(image: Image.Image) -> str:
+def _exif(image: Image.Image) -> tuple[str, str]:
+    """The time and the camera."""
+    time, camera = "", ""
     if "exif" not in image.info and image.format != "TIFF":  # Pillow would decode a whole PNG.
-        return ""
+        return time, camera
     with suppress(Exception):  # Damaged EXIF data, of which there is much, spoils no picture.
         exif = image.getexif()
-        taken = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal)
-        text = (taken or exif[ExifTags.Base.DateTime])[:19]
-        return datetime.fromisoformat(text.replace(":", "-", 2)).isoformat()
-    return ""
+        further = exif.get_ifd(ExifTags.IFD.Exif)
+        parts = exif.get(ExifTags.Base.Model), further.get(ExifTags.Base.BodySerialNumber)
+        camera = " ".join(str(part).strip("\0 ") for part in parts if part)
+        text = (further.get(ExifTags.Base.DateTimeOriginal) or exif[ExifTags.Base.DateTime])[:19]
+        time = datetime.fromisoformat(text.replace(":", "-", 2)).isoformat()
+    return time, camera

@@ -18,6 +18,11 @@ from ncdcore.images.tables.table import SHARES, Region, Table, TableRow
 
 Columns = Mapping[str, str | None]  # "path" and "label"; a label of None means that there is none
 
+# In a table of ours, these are about the project that wrote it, and are no fields of an image.
+ABOUT_AN_EXPORT = {"origin", "source", "confidence", "root", "sha256"} | {
+    f"dataset_accuracy{end}" for end in ("", "_low", "_high")
+}
+
 
 class Annotation(NamedTuple):
     lineage: Lineage  # ends with the label; empty for none
@@ -75,7 +80,8 @@ def match_table(table: Table, root: Path, index: PathIndex, columns: Columns) ->
     box_columns, region_of = _boxes(table, paths)
     context = LabelContext.of(header, labels)
     used = (paths.file, *labels, context.lineage, *box_columns)
-    kept = [i for i in range(len(header)) if i not in used]
+    stale = ABOUT_AN_EXPORT if finding.is_our_export(header) else ()
+    kept = [i for i, column in enumerate(header) if i not in used and column not in stale]
     unmatched, several = [], 0
     for row, position in _located(table, paths, root, index, matched):
         if position is None:

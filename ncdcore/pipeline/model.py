@@ -13,6 +13,7 @@ from ncdcore.methods.auto.encoder import Encoder, learn_encoder
 from ncdcore.methods.auto.model import fit_model
 from ncdcore.pipeline.intake import project_features, saved_precision, saved_views
 from ncdcore.pipeline.problem import state_problem
+from ncdcore.pipeline.provenance import provenance
 from ncdcore.progress import silent
 from ncdcore.store.catalogue import read_look
 from ncdcore.store.runs import Run
@@ -25,9 +26,9 @@ def saved_encoder(run: Run, views: np.ndarray | None) -> Encoder | None:
     return encoder if encoder and len(encoder.shares) - 1 in (0, at_hand) else None
 
 
-def train_classifier(ledger: Ledger, selection: Selection) -> Classifier:
+def train_classifier(ledger: Ledger, selection: Selection, portable: bool = False) -> Classifier:
     """A run that has no encoder, of a training method or of format 1, is given one here."""
-    view = ledger.view()
+    view = selection.levelled(ledger.view())
     run, chosen = ledger.run_of(view), view.state.copy()
     chosen.discarded[:] = True
     chosen.discarded[selection.images(view)] = False
@@ -47,4 +48,14 @@ def train_classifier(ledger: Ledger, selection: Selection) -> Classifier:
     classes = [view.label(category) for category in chosen.category[stated.rows[first]].tolist()]
     precision = saved_precision(ledger.db.folder, settings.backbone)
     model = fit_model(problem, encoder)
-    return Classifier(classes, settings.backbone, precision, model, read_look(ledger.db))
+    about, images = provenance(ledger, view, stated.rows, portable), ledger.collection().images
+    return Classifier(
+        classes,
+        about["settings"]["backbone"],
+        precision,
+        model,
+        read_look(ledger.db),
+        {each.lineage: each.outside_id for each in view.categories.values() if each.named},
+        about,
+        sorted({images[i].hash for i in stated.rows}),
+    )

@@ -24,11 +24,13 @@ from ncdcore.images.survey import survey
 from ncdcore.methods.registry import find_method
 from ncdcore.pipeline.batch import stage_batch
 from ncdcore.pipeline.fitting import Fitting
-from ncdcore.pipeline.intake import project_features, project_views
+from ncdcore.pipeline.head_start import first_guesses
+from ncdcore.pipeline.intake import project_features, project_views, saved_precision
 from ncdcore.pipeline.looks import change_look
 from ncdcore.pipeline.loss_curves import LossRecord
 from ncdcore.pipeline.model import saved_encoder
 from ncdcore.pipeline.problem import ProjectProblem, category_ids, decided_since, state_problem
+from ncdcore.pipeline.provenance import note_revision
 from ncdcore.pipeline.regroup import run_hierarchy
 from ncdcore.pipeline.torchrun import call_helpers
 from ncdcore.progress import Progress, Report
@@ -56,7 +58,12 @@ def train(
             change_look(ledger, look, settings, report)
         staged = stage_batch(ledger, adding, fields, settings, report) if adding else None
         first = [staged[0]] if staged else []
+        embedded_before = ledger.runs() and saved_precision(folder, settings.backbone)
         features = project_features(ledger, settings, report)
+        if not embedded_before and not settings.ray:
+            note_revision(ledger, settings.backbone)
+        if not ledger.runs():
+            first = first_guesses(ledger, settings, report)
         then = ledger.preview(first)
         if then.state.discarded.all():
             raise CuratorError("Every image is discarded. Restore some, then retrain.")

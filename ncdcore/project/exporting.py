@@ -1,6 +1,8 @@
 """The ways in which a dataset leaves a project."""
 
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -8,9 +10,12 @@ from ncdcore.curation.ledger import Ledger
 from ncdcore.export.dataset import Manner
 from ncdcore.export.formats import find_format
 from ncdcore.export.rows import Selection
+from ncdcore.files.text import clean_name
 from ncdcore.pipeline import export
 from ncdcore.pipeline.export_plan import ExportPlan, plan_export
+from ncdcore.pipeline.provenance import provenance
 from ncdcore.progress import Report, silent
+from ncdcore.store.credits import Credits, read_credits, write_credits
 
 
 class Exporting:
@@ -19,10 +24,17 @@ class Exporting:
     _ledger: Ledger
 
     def select(
-        self, *, confirmed_only: bool = False, min_confidence: float = 0, named_only: bool = False
+        self,
+        *,
+        confirmed_only: bool = False,
+        min_confidence: float = 0,
+        named_only: bool = False,
+        level: int | None = None,
+        category: int | str | None = None,
     ) -> np.ndarray:
         """The ids of the images that meet these conditions of `export`."""
-        return Selection(confirmed_only, min_confidence, named_only).images(self._ledger.view())
+        selection = Selection(confirmed_only, min_confidence, named_only, level, category)
+        return selection.images(selection.levelled(self._ledger.view()))
 
     def preview_export(
         self,
@@ -31,11 +43,14 @@ class Exporting:
         confirmed_only: bool = False,
         min_confidence: float = 0,
         named_only: bool = False,
+        level: int | None = None,
+        category: int | str | None = None,
         val: float = 0,
         group_by: str | None = None,
     ) -> ExportPlan:
         """Which images `export` would write, and why not the others."""
-        selection, view = Selection(confirmed_only, min_confidence, named_only), self._ledger.view()
+        selection = Selection(confirmed_only, min_confidence, named_only, level, category)
+        view = selection.levelled(self._ledger.view())
         return plan_export(self._ledger, view, find_format(format), selection, val, group_by)
 
     def export(
@@ -46,21 +61,46 @@ class Exporting:
         confirmed_only: bool = False,
         min_confidence: float = 0,
         named_only: bool = False,
+        level: int | None = None,
+        category: int | str | None = None,
         links: bool = False,
         originals: bool = False,
         val: float = 0,
         group_by: str | None = None,
         overwrite: bool = False,
+        portable: bool = False,
         report: Report = silent,
     ) -> int:
         """Write the dataset, and return the number of images in it.
 
         `val` is held out, and images with the same value of the field `group_by` stay together.
-        `overwrite` replaces an earlier export also if it has been edited.
+        `overwrite` replaces an earlier export also if it has been edited. With `portable` it holds
+        no absolute path. At a `level` of the tree, deeper categories go as their ancestors.
         """
-        selection = Selection(confirmed_only, min_confidence, named_only)
-        path, manner = Path(out).expanduser().resolve(), Manner(links, originals, overwrite)
+        selection = Selection(confirmed_only, min_confidence, named_only, level, category)
+        path = Path(out).expanduser().resolve()
+        manner = Manner(links, originals, overwrite, portable)
         return export.export(self._ledger, path, format, selection, manner, val, group_by, report)
+
+    def credits(self) -> Credits:
+        return read_credits(self._ledger.db)
+
+    def set_credits(
+        self, *, licence: str | None = None, authors: str | Iterable[str] | None = None
+    ) -> None:
+        """Every later export carries them. What is not given stays as it was."""
+        before = self.credits()
+        names = [authors] if isinstance(authors, str) else authors
+        after = Credits(
+            before.licence if licence is None else clean_name(licence),
+            before.authors if names is None else list(filter(None, map(clean_name, names))),
+        )
+        write_credits(self._ledger.db, after)
+
+    def provenance(self, *, portable: bool = False) -> dict[str, Any]:
+        """What an export of everything would say of how it was made."""
+        view = self._ledger.view()
+        return provenance(self._ledger, view, Selection().images(view), portable)
 
     @staticmethod
     def export_was_edited(out: str | Path) -> bool:

@@ -20,7 +20,7 @@ from ncdcore.evaluation.truth import evaluate
 from ncdcore.export.rows import Row, Selection, dataset_rows
 from ncdcore.files.text import clean_name
 from ncdcore.images.collect import collect
-from ncdcore.images.collection import Collection, field_names, field_values
+from ncdcore.images.collection import Collection, field_values
 from ncdcore.images.look import AUTOMATIC, Look
 from ncdcore.images.matching import Columns
 from ncdcore.images.scan import Skipped
@@ -28,6 +28,7 @@ from ncdcore.images.survey import Survey, survey, with_look
 from ncdcore.jobs.job import Job, JobKind
 from ncdcore.pipeline import relink
 from ncdcore.pipeline.batch import Batch, preview_batch
+from ncdcore.pipeline.head_start import keep_classifier, listed_categories
 from ncdcore.pipeline.intake import project_features
 from ncdcore.pipeline.loss_curves import live_losses
 from ncdcore.pipeline.model import train_classifier
@@ -39,6 +40,7 @@ from ncdcore.project.counting import Counting
 from ncdcore.project.curators import Curators
 from ncdcore.project.editing import Editing, EditOptions
 from ncdcore.project.exporting import Exporting
+from ncdcore.project.fields import Fields
 from ncdcore.project.find import Find
 from ncdcore.project.maps import Maps
 from ncdcore.project.review import Review
@@ -74,7 +76,7 @@ class Project(Editing, Exporting, Upkeep, Curators, Batches):
         self._ledger = Ledger(Database(self.folder), clean_name(curator or ""))
         self.review, self.find = Review(self._ledger), Find(self._ledger)
         self.maps, self.sources = Maps(self._ledger), Sources(self._ledger)
-        self.counting = Counting(self._ledger)
+        self.counting, self.fields = Counting(self._ledger), Fields(self._ledger)
 
     @classmethod
     def create(
@@ -86,12 +88,21 @@ class Project(Editing, Exporting, Upkeep, Curators, Batches):
         columns: Columns | None = None,
         fields: str | Path | None = None,
         class_level: int | None = None,
+        categories: str | Path | None = None,
         look: Look = AUTOMATIC,
     ) -> Self:
-        """Make a project. The arguments from `images` to `class_level` are those of `preview`."""
-        found = cls.preview(images, labels, columns=columns, fields=fields, class_level=class_level)
+        """Make a project. The arguments from `images` to `categories` are those of `preview`."""
+        found = cls.preview(
+            images,
+            labels,
+            columns=columns,
+            fields=fields,
+            class_level=class_level,
+            categories=categories,
+        )
         collection = with_look(found, look)
         db = claim_folder(Path(folder).expanduser().resolve())
+        keep_classifier(db.folder, _optional(categories))
         with db.transaction():
             write_collection(db, collection)
         db.close()
@@ -105,12 +116,14 @@ class Project(Editing, Exporting, Upkeep, Curators, Batches):
         columns: Columns | None = None,
         fields: str | Path | None = None,
         class_level: int | None = None,
+        categories: str | Path | None = None,
     ) -> Collection:
         """What `create` would find. Nothing is written.
 
         `labels` is a table, a file of boxes, or a folder of class folders. `columns` names the
         table's "path" and "label" columns, and `class_level` the depth of the class folders, where
         they are not found by themselves. `fields` is a table of further columns, or of boxes.
+        `categories` is a list of categories to start from, or an exported classifier.
         """
         return collect(
             Path(images).expanduser(),
@@ -118,6 +131,7 @@ class Project(Editing, Exporting, Upkeep, Curators, Batches):
             columns=columns,
             fields=_optional(fields),
             class_level=class_level,
+            categories=listed_categories(Path(categories).expanduser()) if categories else None,
         )
 
     @staticmethod
@@ -267,7 +281,7 @@ class Project(Editing, Exporting, Upkeep, Curators, Batches):
         return counts(view, {name: field_values(images, name) for name in names})
 
     def field_names(self) -> list[str]:
-        return field_names(self._ledger.collection().images)
+        return self.fields.names()
 
     def picture(self, image: int) -> Image.Image:
         """What the curator and the model see: upright 8-bit RGB, and of a box, its crop."""

@@ -33,7 +33,7 @@ def perform(job: Job, arguments: dict[str, Any], report: Report) -> str:
             return train(**arguments, report=report).notes[0]
         case "export":
             written = project.export(**arguments, report=report)
-            return export.outcome(written, arguments["out"])
+            return export.outcome(written, arguments["out"], arguments.get("format", "csv"))
         case "predict":
             done = project.classifier().predict(arguments["images"], report=report)
             write_predictions(done, Path(arguments["out"]).expanduser())

@@ -14,7 +14,7 @@ from ncdcore import Answer, Outcome, Project, Question, Seen
 from pages.widgets.session import Session
 from pages.widgets.text import counted
 
-ON_CATEGORIES = ("name", "merge", "split")
+ON_CATEGORIES = ("name", "merge", "split", "set_parent", "set_outside_id")
 ON_IMAGES = (
     "move",
     "confirm",

@@ -31,6 +31,14 @@ def categories_data(project: Project, view: View) -> dict[str, Any]:
     }
 
 
+def confounds_data(project: Project) -> dict[str, Any]:
+    warnings = {
+        category: {"brief": f"{each.share:.0%} have {each.field} {each.value}", "text": str(each)}
+        for category, each in project.fields.confounds().items()
+    }
+    return {"confounds": warnings}
+
+
 def images_data(view: View, ids: np.ndarray) -> dict[str, Any]:
     return {
         "ids": ids.tolist(),
@@ -68,9 +76,9 @@ def grid(
     """A new `name` resets the page and the selection. `home` is the category shown, if one.
 
     With `notes`, the order means something and is kept, and an image's note is its caption.
-    A list that a button acts on is shown `whole`, with no filter.
+    A list that a button acts on is shown `whole`: a filter only dims the others.
     """
     listing = {"name": name, "empty": empty, "home": home, "notes": notes, "whole": whole}
-    mount(
-        "grid", categories_data(project, view) | images_data(view, np.asarray(ids, int)) | listing
-    )
+    fields = {"fields": project.fields.names(), "run": view.run}
+    images = images_data(view, np.asarray(ids, int))
+    mount("grid", categories_data(project, view) | images | listing | fields)

@@ -11,10 +11,13 @@ from ncdcore import CuratorError, Format, Project
 from pages.widgets.session import session
 
 ZIPPED_AT_MOST = 10**9  # Bytes. A download is held in memory.
+SIDECAR = ".provenance.json"
 
 
-def button(project: Project, form: Format, arguments: dict[str, Any], images: int) -> None:
-    def content() -> bytes:
+def button(
+    project: Project, form: Format, arguments: dict[str, Any], images: int, stem: str
+) -> None:
+    def content(ending: str = "") -> bytes:
         with tempfile.TemporaryDirectory() as scratch:
             out = Path(scratch, "dataset")
             try:
@@ -22,19 +25,31 @@ def button(project: Project, form: Format, arguments: dict[str, Any], images: in
             except CuratorError as error:
                 tab.say(str(error), error=True)  # Streamlit itself shows only that it failed.
                 raise
-            return (Path(shutil.make_archive(str(out), "zip", out)) if zipped else out).read_bytes()
+            file = shutil.make_archive(str(out), "zip", out) if zipped else f"{out}{ending}"
+            return Path(file).read_bytes()
 
     tab, zipped = session(), not form.suffix
-    too_large = zipped and images * _mean_file_size(project) > ZIPPED_AT_MOST
+    too_large = form.suffix in ("", ".zip") and images * _mean_file_size(project) > ZIPPED_AT_MOST
+    name = f"{project.folder.name}-{stem}{form.suffix or '.zip'}"
     st.download_button(
         "Download as zip" if zipped else "Download",
         content,
-        f"{project.folder.name}-dataset{form.suffix or '.zip'}",
+        name,
         icon=":material/download:",
         help="Over 1 GB is too large for a download. Use Write." if too_large else None,
         disabled=not images or too_large,
         on_click="ignore",
     )
+    if form.has_sidecar:
+        st.download_button(
+            "Provenance",
+            lambda: content(SIDECAR),
+            name + SIDECAR,
+            icon=":material/download:",
+            help="The version, settings, model, checksums and credits, to keep with the table.",
+            disabled=not images,
+            on_click="ignore",
+        )
 
 
 def _mean_file_size(project: Project) -> float:

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from ncdcore import UNSORTED, ExportPlan, Job, Project, View
+from ncdcore import UNSORTED, ExportPlan, Format, Job, Project, View
 from pages.widgets import jobs, spot_checks
 from pages.widgets.navigation import link
 from pages.widgets.session import session
@@ -48,6 +48,19 @@ def contents(project: Project, view: View, plan: ExportPlan) -> None:
         st.dataframe(rows)
 
 
+def listing(view: View, form: Format) -> None:
+    """Of a format that lists categories or decisions."""
+    if form.unit == "category":
+        named = sorted((c for c in view.categories.values() if c.named), key=lambda c: c.lineage)
+        rows = [{"Category": " > ".join(c.lineage), "Outside id": c.outside_id} for c in named]
+    else:
+        rows = [{"Curator": step.curator, "Decision": step.summary} for step in view.history[::-1]]
+    if rows:
+        st.dataframe(rows)
+    else:
+        say(f"There is no {'named ' * (form.unit == 'category')}{form.unit} yet.", "info")
+
+
 def outcome(project: Project, job: Job, writing: dict[str, Any] | None) -> None:
     """Shown only while the choices and the decisions are those that it was written from."""
     running, request, status = jobs.progress(job), job.request(), job.status()
@@ -57,7 +70,7 @@ def outcome(project: Project, job: Job, writing: dict[str, Any] | None) -> None:
         session().watched_jobs.add(request.id)
     if request.id not in session().watched_jobs:
         return
-    revision = project.review.revision()
+    revision = project.review.revision(), project.credits()
     same = st.session_state.setdefault(f"export-{request.id}", revision) == revision
     if running or not same or {**request.arguments, "overwrite": 0} != {**writing, "overwrite": 0}:
         return

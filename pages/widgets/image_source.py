@@ -1,6 +1,6 @@
 """Where images come from: a folder or zip on this computer, or an upload."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -53,8 +53,8 @@ def choose_images(key: str) -> Images | None:
     return Images(staged.root, "upload" if staged.root == staged.folder else staged.root.name, True)
 
 
-def uploaded_table(label: str, key: str) -> Path | None:
-    file = st.file_uploader(label, sorted(TABLE_SUFFIXES), key=key)
+def uploaded_table(label: str, key: str, suffixes: Iterable[str] = TABLE_SUFFIXES) -> Path | None:
+    file = st.file_uploader(label, sorted(suffixes), key=key)
     return next(_uploaded([file.file_id], [file]).folder.iterdir(), None) if file else None
 
 

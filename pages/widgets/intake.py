@@ -18,12 +18,10 @@ def intake_report(collection: Collection, verb: str) -> None:
     if classes.total() == len(collection.images):
         say("Every image has a label already, so there is nothing left to discover.", "warning")
     problems(collection)
-    if classes:
-        rows = [
-            {"Class": " / ".join([*collection.parents.get(name, []), name]), "Images": size}
-            for name, size in sorted(classes.items())
-        ]
-        shown = ", ".join(sorted(classes)[:CLASSES_SHOWN]) + ", …" * (len(rows) > CLASSES_SHOWN)
+    if names := sorted({*classes, *collection.parents}):
+        lineages = {" > ".join([*collection.parents.get(name, []), name]): name for name in names}
+        rows = [{"Class": text, "Images": classes[lineages[text]]} for text in sorted(lineages)]
+        shown = ", ".join(names[:CLASSES_SHOWN]) + ", …" * (len(rows) > CLASSES_SHOWN)
         say(f"Classes: {shown}", "muted")
         st.expander("The labelled classes").dataframe(rows)
 

@@ -48,6 +48,13 @@ def choose_fields(key: str) -> Path | None:
     return typed or uploaded_table("Or upload it", f"{key}-fields-file")
 
 
+def choose_categories() -> Path | None:
+    hint = "Optional: another project's export, or a text with Parent > Name on each line"
+    suffixes = TABLE_SUFFIXES | {".safetensors"}
+    typed = path_input("List of categories, or classifier", "categories", hint, suffixes)
+    return typed or uploaded_table("Or upload the list or classifier", "categories-file", suffixes)
+
+
 def chosen_reading(labels: Path | None) -> dict[str, Any]:
     """The arguments of `Project.preview` that `correct_reading` was used to choose."""
     chosen = {role: st.session_state.get(f"{role}-{labels}") for role in ("path", "label", "level")}

@@ -5,6 +5,7 @@ import numpy as np
 from ncdcore import Job, Project, View
 from pages.widgets import jobs
 from pages.widgets.components import categories_data, images_data, mount, percent
+from pages.widgets.map_colours import field_colours
 from pages.widgets.text import say
 
 DRAWN_AT_MOST = 20_000  # More would drag. The lasso acts on all images, drawn or not.
@@ -30,11 +31,14 @@ def prepare(project: Project, layout: str) -> None:
         redraw(project, layout)
 
 
-def plot(project: Project, view: View, positions: np.ndarray, layout: str, colour: str) -> None:
+def plot(
+    project: Project, view: View, positions: np.ndarray, layout: str, colour: str, field: str | None
+) -> None:
     ids = project.maps.sample(DRAWN_AT_MOST, layout)
     x, y = positions[ids].astype(float).round(3).T.tolist()
     novelty = percent(project.maps.novelty()[ids])
     points = {"x": x, "y": y, "novelty": novelty, "layout": layout, "colour": colour}
-    mount("map", categories_data(project, view) | images_data(view, ids) | points)
+    shades = {"field": field_colours(project.fields.column(field), ids) if field else None}
+    mount("map", categories_data(project, view) | images_data(view, ids) | points | shades)
     if len(ids) == DRAWN_AT_MOST < (placed := len(project.maps.sample(len(positions), layout))):
         say(f"{len(ids):,} of {placed:,} images are drawn. The lasso catches them all.", "muted")

@@ -8,7 +8,13 @@ import streamlit as st
 from ncdcore import Collection, Project, Settings, UnclearLabelsError, create_project
 from pages.widgets.image_source import Images, choose_images, last_changes
 from pages.widgets.intake import intake_report
-from pages.widgets.labels_form import choose_fields, choose_labels, chosen_reading, correct_reading
+from pages.widgets.labels_form import (
+    choose_categories,
+    choose_fields,
+    choose_labels,
+    chosen_reading,
+    correct_reading,
+)
 from pages.widgets.look import choose_look
 from pages.widgets.navigation import go
 from pages.widgets.session import open_project
@@ -21,10 +27,12 @@ def new_project() -> None:
     labels, corrections = choose_labels(images), st.container()
     with st.expander("Further fields, or boxes"):
         reading = {"fields": choose_fields("new"), **chosen_reading(labels)}
+    with st.expander("Start from a list of categories, or from a classifier"):
+        reading["categories"] = choose_categories()
     # Kept, so that a choice which is refused can be changed.
     offered = st.session_state.setdefault(f"offered-{labels}", {"header": [], "levels": []})
     try:
-        changed = last_changes(images.root, labels, reading["fields"])
+        changed = last_changes(images.root, labels, reading["fields"], reading["categories"])
         collection = _preview(images.root, labels, reading, changed)
         offered.update(header=collection.columns, levels=collection.levels)
     except UnclearLabelsError as error:

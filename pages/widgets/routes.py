@@ -1,9 +1,10 @@
-"""What the server offers beside Streamlit: images by id, and the components' code."""
+"""What the server offers beside Streamlit: images by id, their fields, and the components' code."""
 
 import secrets
 from collections.abc import Awaitable, Callable
 from importlib.resources import files
 
+from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.base import BaseHTTPMiddleware
 from starlette.requests import Request
@@ -33,16 +34,23 @@ def images_url(project: Project) -> str:
     return f"{BASE}/images/{key}"
 
 
-def _image(request: Request) -> Response:
-    project, number = _served.get(request.path_params["key"]), request.path_params["image"]
+def _project(request: Request) -> Project:
+    project = _served.get(request.path_params["key"])
     if project is None or not may_see(request, project.folder):
-        return Response(status_code=404)
+        raise HTTPException(404)
+    return project
+
+
+def _image(request: Request) -> Response:
+    project, number = _project(request), request.path_params["image"]
     if number >= len(project.sources.collection().images):
-        return Response(status_code=404)
+        raise HTTPException(404)
     image, form = project.sources.collection().images[number], request.path_params.get("form")
     if form == "about":
         alike = project.find.like(number, 1 + NEIGHBOURS_SHOWN)[1:]
-        return JSONResponse({"path": image.path, "neighbours": alike})
+        fields = [*(image.table_fields | image.fields).items()]  # the table's first
+        shown = [(name, value) for name, value in fields if value]
+        return JSONResponse({"path": image.path, "fields": shown, "neighbours": alike})
     try:
         jpeg = project.sources.thumbnail(number, large=form == "large")
     except CuratorError as error:
@@ -50,6 +58,18 @@ def _image(request: Request) -> Response:
     return Response(
         jpeg, media_type="image/jpeg", headers={"Cache-Control": "private, max-age=86400"}
     )
+
+
+def _field(request: Request) -> Response:
+    project, number = _project(request), request.path_params["field"]
+    if number >= len(names := project.fields.names()):
+        raise HTTPException(404)
+    field = project.fields.column(names[number])
+    return JSONResponse(vars(field) | {"codes": field.codes.tolist(), "ordered": field.ordered})
+
+
+def _sides(request: Request) -> Response:
+    return JSONResponse(_project(request).fields.sides().tolist())
 
 
 def _plotly(request: Request) -> Response:
@@ -66,6 +86,8 @@ async def _confine(request: Request, respond: Callable[[Request], Awaitable[Resp
 ROUTES = [
     Route(BASE + "/images/{key}/{image:int}", _image),
     Route(BASE + "/images/{key}/{image:int}/{form}", _image),
+    Route(BASE + "/images/{key}/fields/{field:int}", _field),
+    Route(BASE + "/images/{key}/sides", _sides),
     Route(BASE + "/js/plotly.js", _plotly),
     Mount(BASE + "/js", StaticFiles(directory=ASSETS / "js")),
 ]

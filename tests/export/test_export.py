@@ -42,7 +42,8 @@ def test_formulas_are_disarmed_and_come_back_unchanged(project, small_sample, tm
 
     assert not any(row["label"].startswith("=") for row in read(tmp_path / "out.csv"))
     again = Project.create(tmp_path / "again", small_sample / "images", tmp_path / "out.csv")
-    assert [row.label for row in again.images()] == [row.label for row in project.images()]
+    certain = [row.label * (row.source != "predicted") for row in project.images()]
+    assert [row.label for row in again.images()] == certain
     again.discover()
     assert len({each.label for each in again.categories()}) == len(again.categories())
 

@@ -76,7 +76,9 @@ def test_fiftyone_maps_each_stem_to_its_class(named, tmp_path):
         manifest(tmp_path / "out"),
     )
     files = (tmp_path / "out/data").iterdir()
-    found = {paths[f"data/{f.name}"]: saved["classes"][saved["labels"][f.stem]] for f in files}
+    found = {
+        paths[f"data/{f.name}"]: saved["classes"][saved["labels"][f.stem]["label"]] for f in files
+    }
     assert found == labels(named)
 
 

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { fold, meanings } from "../../assets/js/dialogs.js";
+import { meanings } from "../../assets/js/dialogs.js";
+import { fold } from "../../assets/js/lineage.js";
 
 test("names are the same whatever their case, spacing and Unicode form", () => {
   assert.equal(fold("  Blue \t TIT "), "blue tit");

@@ -86,6 +86,8 @@ def test_exports_carry_the_result(project, tmp_path):
     project.export(tmp_path / "out.csv")
     project.export(tmp_path / "out", "folders")
 
-    row = next(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
-    assert float(row["dataset_accuracy_low"]) == round(found.low, 4) < 23 / 24
+    rows = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
+    claims = {(row["origin"], row["dataset_accuracy_low"]) for row in rows if row["label"]}
+    assert claims == {("known", str(round(found.low, 4))), ("new", "")}
+    assert found.low < 23 / 24
     assert json.loads((tmp_path / "out/export.json").read_text())["spot_check"]["sampled"] == 24

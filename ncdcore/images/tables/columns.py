@@ -49,6 +49,10 @@ def plain(header: str) -> str:
     return re.sub(r"[\W_]", "", header).casefold()
 
 
+def is_our_export(header: Sequence[str]) -> bool:
+    return {"source", "sha256"} <= {*header} or {"origin", "source", "confidence"} <= {*header}
+
+
 def with_header(table: Table, index: PathIndex, named: Sequence[str]) -> Table:
     """Take the header out of the rows, and drop the titles above it."""
     if not table.rows:
@@ -94,6 +98,8 @@ def path_column(table: Table, index: PathIndex, name: str | None) -> PathColumn:
     exact, unsure = sum(len(f) == 1 for f in found), any(len(f) > 1 for f in found)
     for folder, header in enumerate(table.header):
         is_folder = re.fullmatch(FOLDER_HEADERS, plain(header))
+        if is_folder and header != "root" and is_our_export(table.header):
+            continue  # It is a field: the paths are whole.
         if folder != column and (is_folder or unsure):
             joined = PathColumn(column, folder)
             count = sum(len(index.find(joined.written(row))) == 1 for row in rows)

@@ -28,6 +28,7 @@ class LabelContext:
     label_is_lineage: bool
     ranks: list[int]  # those above the label's own
     statuses: dict[int, set[str]]
+    all_predicted: bool
     ecotaxa: bool
     ecotaxa_id: int | None
 
@@ -42,6 +43,7 @@ class LabelContext:
             bool(re.fullmatch(LINEAGE_HEADERS, own)),
             [columns[rank] for rank in higher if rank in columns],
             {columns[name]: values for name, values in UNCONFIRMED.items() if name in columns},
+            {"confidence", "nearest"} <= columns.keys(),  # as `ncd predict` writes them
             own == ECOTAXA_LABEL,
             columns.get(f"{ECOTAXA_LABEL}id"),
         )
@@ -53,7 +55,7 @@ class LabelContext:
         ):  # It shows a name that it has twice as "tail<Chaetognatha".
             label = " > ".join(reversed(label.split("<")))
         if self.label_is_lineage:
-            return _steps(label)
+            return steps_of(label)
         if label and self.lineage is not None and (text := cell(row, self.lineage).strip()):
             return with_label(text, label)
         ranks = [text for column in self.ranks if (text := cell(row, column).strip())]
@@ -62,7 +64,8 @@ class LabelContext:
         return (*checked(ranks), *read_lineage(label))
 
     def is_predicted(self, row: TableRow) -> bool:
-        return any(cell(row, i).strip().lower() in values for i, values in self.statuses.items())
+        said = (cell(row, i).strip().lower() in values for i, values in self.statuses.items())
+        return self.all_predicted or any(said)
 
     def outside_id(self, row: TableRow) -> str:
         number = "" if self.ecotaxa_id is None else cell(row, self.ecotaxa_id).strip()
@@ -74,13 +77,13 @@ def with_label(lineage: str, label: str) -> Lineage:
     if lineage == label:
         return checked([label])
     if lineage.endswith(f" > {label}"):
-        return (*_steps(lineage.removesuffix(f" > {label}"), " > "), *checked([label]))
-    steps, leaf = _steps(lineage), read_lineage(label)[-1]
+        return (*steps_of(lineage.removesuffix(f" > {label}"), " > "), *checked([label]))
+    steps, leaf = steps_of(lineage), read_lineage(label)[-1]
     return (
         (*steps[:-1], leaf) if steps and steps[-1].casefold() == leaf.casefold() else (*steps, leaf)
     )
 
 
-def _steps(text: str, separator: str | None = None) -> Lineage:
+def steps_of(text: str, separator: str | None = None) -> Lineage:
     separator = separator or next((each for each in SEPARATORS if each in text), ">")
     return checked(filter(str.strip, text.split(separator)))

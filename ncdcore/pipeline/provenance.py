@@ -1,0 +1,44 @@
+"""What a reader needs to cite an export, and to make it again."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+from ncdcore.curation.ledger import Ledger
+from ncdcore.curation.view import View
+from ncdcore.features.revision import model_revision
+from ncdcore.files.portable import without_paths
+from ncdcore.files.version import VERSION
+from ncdcore.pipeline.intake import saved_precision
+from ncdcore.store.catalogue import read_look
+from ncdcore.store.choices import read_choice, write_choice
+from ncdcore.store.credits import read_credits
+
+
+def note_revision(ledger: Ledger, backbone: str) -> None:
+    """When its features are first made. By the time of an export, the hub may have moved on."""
+    revision = model_revision(backbone)
+    with ledger.db.transaction():
+        write_choice(ledger.db, f"revision of {backbone}", revision)
+
+
+def provenance(ledger: Ledger, view: View, ids: Iterable[int], portable: bool) -> dict[str, Any]:
+    """It holds no time, so that the same project gives the same file."""
+    run, images = ledger.run_of(view), ledger.collection().images
+    settings = asdict(run.settings)
+    del settings["ray"]  # An address on somebody's network, and of no effect on the result.
+    checksums = "".join(sorted(f"{images[i].hash}\n" for i in ids))
+    about = {
+        "software": "NCD Curator",
+        "version": VERSION,
+        "settings": settings,
+        "model_revision": read_choice(ledger.db, f"revision of {run.settings.backbone}") or None,
+        "precision": saved_precision(ledger.db.folder, run.settings.backbone),
+        "look": asdict(read_look(ledger.db)),
+        "run": run.id,
+        "log_entries": view.position,
+        "images_sha256": hashlib.sha256(checksums.encode()).hexdigest(),
+        **{name: value for name, value in asdict(read_credits(ledger.db)).items() if value},
+    }
+    return without_paths(about) if portable else about

@@ -1,0 +1,41 @@
+"""Colour the map by a field."""
+
+from typing import Any
+
+import numpy as np
+from plotly.colors import qualitative, sample_colorscale
+
+from ncdcore import Field
+
+DISTINCT = (*qualitative.D3[:7], *qualitative.D3[8:], *qualitative.Dark24[:3])  # None is grey.
+GREY = "#8a9096"
+STEPS = 7  # of a scale, in its legend
+
+
+def field_colours(field: Field, ids: np.ndarray) -> dict[str, Any]:
+    """Each point's colour and value, and the legend."""
+    codes = field.codes[ids]
+    counts = np.bincount(codes, minlength=len(field.values))[: field.present]
+    present = np.flatnonzero(counts)
+    if field.ordered:  # By rank, so that one far value does not give all others one colour.
+        shades = sample_colorscale("Plasma", np.linspace(0.05, 0.85, 64).tolist())
+        steps = np.linspace(0, len(shades) - 1, len(present)).astype(int)
+        colours = {code: shades[step] for code, step in zip(present.tolist(), steps, strict=True)}
+        shown = len(present) if len(present) <= len(DISTINCT) else STEPS
+        listed = present[np.linspace(0, len(present) - 1, shown).round().astype(int)].tolist()
+    else:
+        listed = sorted(
+            present[np.argsort(-counts[present], kind="stable")][: len(DISTINCT)].tolist()
+        )
+        colours = dict(zip(listed, DISTINCT, strict=False))
+    legend = [[colours[code], field.values[code]] for code in listed]
+    if others := len(present) - len(colours):
+        legend.append([GREY, f"{others:,} rarer values"])
+    if (codes >= field.present).any():
+        legend.append([GREY, "No value"])
+    return {
+        "name": field.name,
+        "colours": [colours.get(code, GREY) for code in codes.tolist()],
+        "values": [field.values[code] for code in codes.tolist()],
+        "legend": legend,
+    }
