@@ -19,6 +19,7 @@ STEPS_WORTH_COMPILING = 10_000
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
+WIDEST_CHANNEL_BLOCK = 16  # oneDNN works on 8 channels at a time with AVX2, and 16 with AVX-512.
 Model = TypeVar("Model", bound=nn.Module)
 
 
@@ -52,15 +53,21 @@ class Hardware:
         """Move a model to the device, with its convolutions channels-last.
 
         Not on MPS, where BatchNorm's backward pass fails on such inputs, or gives wrong gradients
-        (pytorch issue 175189).
+        (pytorch issue 175189). On a CPU, not for a strided 1x1 convolution of few channels, whose
+        backward pass then writes beyond its memory (oneDNN issue 6035).
         """
         for layer in model.modules():
-            if self.device.type == "mps":
-                if isinstance(layer, nn.BatchNorm2d):
-                    layer.register_forward_pre_hook(lambda _, inputs: inputs[0].contiguous())
-            elif isinstance(layer, nn.Conv2d):
+            if self._needs_channels_first(layer):
+                layer.register_forward_pre_hook(lambda _, inputs: inputs[0].contiguous())
+            elif isinstance(layer, nn.Conv2d) and self.device.type != "mps":
                 layer.weight.data = layer.weight.data.to(memory_format=torch.channels_last)
         return model.to(self.device)
+
+    def _needs_channels_first(self, layer: nn.Module) -> bool:
+        if self.device.type == "cpu" and isinstance(layer, nn.Conv2d):
+            strided = layer.kernel_size == (1, 1) and layer.stride != (1, 1)
+            return strided and layer.in_channels < WIDEST_CHANNEL_BLOCK
+        return self.device.type == "mps" and isinstance(layer, nn.BatchNorm2d)
 
     def send(self, values: np.ndarray | Tensor) -> Tensor:
         """Copy to the device without waiting for the work that is queued there."""
