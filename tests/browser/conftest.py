@@ -10,6 +10,8 @@ import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from ncdcore import Project
+
 PATIENCE = 180_000  # Milliseconds. A model or UMAP may be starting on a busy machine.
 
 
@@ -82,12 +84,29 @@ def page(browser, server):
     assert faults == []
 
 
+@pytest.fixture(scope="session")
+def positions(discovered, made_once):
+    """The file of a t-SNE map of the small project."""
+
+    def draw(folder):
+        with Project(shutil.copytree(discovered, folder / "project")) as copy:
+            copy.map("tsne")
+
+    return next(made_once("mapped", draw).glob("project/maps/*-tsne.npy"))
+
+
+@pytest.fixture
+def project(project, positions):
+    """With its maps. The app would otherwise compile UMAP in each test, which takes a minute."""
+    (maps := project.folder / "maps").mkdir(exist_ok=True)
+    for layout in project.maps.layouts:
+        shutil.copy(positions, maps / positions.name.replace("tsne", layout))
+    return project
+
+
 @pytest.fixture
 def app(page, server, project):
-    """The Clusters screen of the small project, whose map has been drawn already."""
-    project.map("tsne")
-    drawn = next(project.folder.glob("maps/*-tsne.npy"))
-    shutil.copy(drawn, str(drawn).replace("tsne", "umap"))  # Saves UMAP's long start in each test.
+    """The Clusters screen of the small project."""
     server.ncd("review", project.folder)
     page.goto("/")
     page.locator(".card").first.wait_for()

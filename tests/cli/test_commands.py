@@ -32,7 +32,7 @@ def test_the_main_job_with_an_unreadable_image(ncd, few_images, tmp_path):
         ("{tmp}/empty", "no images"),
         ("{tmp}/broken", "None of the images"),
         ("{tmp}/images --labels {tmp}/nowhere.csv", "does not exist"),
-        ("{tmp}/images --labels {tmp}/bad.csv", "no header row"),
+        ("{tmp}/images --labels {tmp}/bad.csv", "no column that names the images"),
         ("{tmp}/images --labels {tmp}/empty", "no class folders"),
         ("{tmp}/images --new-classes -1", "0 or more"),
         ("{tmp}/images --method best", "no method 'best'"),

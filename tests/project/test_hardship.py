@@ -24,7 +24,7 @@ def attempt(folder, hardship, call):
     code = (
         "import os, resource, signal, sys, pydantic\n"
         "import ncdcore.project.project, ncdcore.methods.auto.engine\n"
-        "from ncdcore import *\nfolder = sys.argv[1]\n"
+        "from pathlib import Path\nfrom ncdcore import *\nfolder = sys.argv[1]\n"
         f"try:\n    {hardship}\n    {call}\nexcept CuratorError as error:\n    print(error)"
     )
     return subprocess.check_output([sys.executable, "-B", "-c", code, folder], text=True)
@@ -108,7 +108,7 @@ def test_a_damaged_cache_entry_is_reported_and_made_again(
 def test_a_hundred_megapixels_are_read_in_bounded_memory(tmp_path):
     Image.new("RGB", (12_000, 8_400), "red").save(tmp_path / "large.jpg")
     cap = "resource.setrlimit(resource.RLIMIT_DATA, (2 * 10**9,) * 2)"
-    read = "print(ncdcore.images.decode.load_image(folder + '/large.jpg').size)"
+    read = "print(ncdcore.images.decode.load_image(Path(folder, 'large.jpg')).size)"
     assert attempt(tmp_path, cap, read) == "(12000, 8400)\n"
 
 
