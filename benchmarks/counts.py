@@ -139,7 +139,7 @@ def main() -> None:
     parser.add_argument("--stations", type=int, default=1, help="count by so many made-up ones")
     parser.add_argument("--later", type=int, default=0, help="then correct so many doubtful images")
     args = parser.parse_args()
-    figures = ("held", "rarest", "worst class", "width", "rarest")
+    figures = ("held", "rarest", "worst class", "width", "rarest width")
     methods = ("counts", "exact", "mid-p")
     print_header(["task", "right", *(f"{m}: {figure}" for m in methods for figure in figures)])
     rows, sizes = [], [args.checks // args.draws] * args.draws

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from pages.widgets import count_checks, count_results, model_errors
+from pages.widgets.levels import choose_level
 from pages.widgets.readiness import ready_project
 from pages.widgets.text import showing_errors
 
@@ -29,15 +30,8 @@ if shown == COUNTS:
         persist_state="session",
         select_all=False,
     )
-level = None
-if view.depth > 1:
-    level = choices.selectbox(
-        "Level of the tree",
-        [None, *range(1, view.depth)],
-        format_func=lambda level: f"Level {level}" if level else "As labelled",
-        placeholder="As labelled",
-        width=200,
-    )
+with choices:
+    level = choose_level(view, "Level of the tree", width=240)
 with showing_errors():
     if shown == COUNTS:
         count_results.show(project, by, level, choices)

@@ -1,12 +1,13 @@
 """How a dataset was made, as a paragraph for a paper."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from ncdcore.export.dataset import Dataset
 from ncdcore.files.text import counted
 
 
-def methods_paragraph(dataset: Dataset, discarded: int) -> str:
+def methods_paragraph(dataset: Dataset, discarded: int, agreements: Sequence[str]) -> str:
     about, rows = dataset.provenance, dataset.rows
     settings, sources = about["settings"], Counter(row.source for row in rows)
     categories = [dataset.categories[label] for label in {row.label for row in rows} - {""}]
@@ -35,4 +36,5 @@ def methods_paragraph(dataset: Dataset, discarded: int) -> str:
     if discarded:
         sentences.append(f"We discarded {counted(discarded, 'further image')}.")
     sentences.append(f"{dataset.accuracy or 'The accuracy of the predictions was not measured'}.")
+    sentences += [f"A random sample was labelled again, blind. {each}." for each in agreements]
     return " ".join(sentences)

@@ -34,6 +34,7 @@ class Story:
     runs: Sequence[Run]
     embedding: np.ndarray
     positions: np.ndarray
+    agreements: Sequence[str]  # a sentence for each pair of curators
 
 
 def write(dataset: Dataset, story: Story, out: Path) -> int:
@@ -60,7 +61,7 @@ def write(dataset: Dataset, story: Story, out: Path) -> int:
         cards=cards,
         sources=Counter(row.source for row in dataset.rows),
         discarded=(discarded := len(story.view.members(DISCARDED))),
-        methods=methods_paragraph(dataset, discarded),
+        methods=methods_paragraph(dataset, discarded, story.agreements),
         provenance=dataset.provenance,
         checksums=checksum_lines(dataset.rows),
         tree=sorted(_with_ranks(story.view, members), key=lambda each: each[0].lineage),

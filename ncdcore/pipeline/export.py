@@ -6,6 +6,7 @@ from pathlib import Path
 from ncdcore.curation.ledger import Ledger
 from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
+from ncdcore.evaluation.agreement import agreements
 from ncdcore.explore import maps
 from ncdcore.export import categories, log, tree
 from ncdcore.export import report as html_report
@@ -138,4 +139,5 @@ def _story(ledger: Ledger, view: View, portable: bool, report: Report) -> html_r
             replace(each, settings=Settings(**without_paths(asdict(each.settings))))
             for each in runs
         ]
-    return html_report.Story(folder.name, view, runs, ledger.embedding(view), positions)
+    agreed = [str(each) for each in agreements(view)]
+    return html_report.Story(folder.name, view, runs, ledger.embedding(view), positions, agreed)

@@ -1,17 +1,20 @@
 """`project.counting`: the random checks that correct the counts, and what they show."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 
 from ncdcore.curation.ledger import Ledger
 from ncdcore.curation.seen import Outcome
 from ncdcore.errors import CuratorError
+from ncdcore.export.sidecar import with_sidecar
 from ncdcore.export.table import csv_bytes
 from ncdcore.files.lineages import lineage_text
 from ncdcore.files.ownership import replacing_export
+from ncdcore.pipeline.provenance import provenance
 from ncdcore.project.editing import EditOptions
 from ncdcore.review import count_check, counts
 from ncdcore.review.count_check import CheckPlan, SampleStatus
@@ -19,6 +22,7 @@ from ncdcore.review.counts import Confusion, Count, Score
 
 COLUMNS = ("label", "count", "estimate", "low", "high", "certain", "lineage")
 SUSPECTS = 48
+METHOD = "difference estimator on a stratified random sample, with 95% MOVER intervals"
 
 
 class Counting:
@@ -69,10 +73,19 @@ class Counting:
             ]
         )
 
+    def provenance(self) -> dict[str, Any]:
+        """The project's, without any absolute path, and the sample behind the counts."""
+        view = self._ledger.view()
+        about = provenance(self._ledger, view, np.flatnonzero(~view.discarded), portable=True)
+        return about | {"counts": {"method": METHOD, **asdict(count_check.status(view))}}
+
     def write(self, rows: Sequence[Count], out: str | Path, overwrite: bool = False) -> None:
-        """An existing file is replaced only if it is an earlier table of counts."""
+        """With its provenance beside it. Only an earlier table of counts is replaced."""
         table, path = self.table(rows), Path(out).expanduser()
         header = path.is_file() and path.read_bytes().partition(b"\r\n")[0]
         ours = header and header.endswith(",".join(COLUMNS).encode())
-        with replacing_export(path, header if ours else b"label,count,", overwrite) as file:
+        with (
+            with_sidecar(path, self.provenance(), (), overwrite),
+            replacing_export(path, header if ours else b"label,count,", overwrite) as file,
+        ):
             file.write(table)

@@ -1,11 +1,14 @@
 """The counts as a plot and a table."""
 
+import json
+from functools import partial
 from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ncdcore import Count, Project
+from pages.widgets.downloads import provenance_button
 from pages.widgets.text import say
 
 PLOTTED = 60  # More rows than this cannot be read.
@@ -24,13 +27,8 @@ def show(project: Project, by: list[str], level: int | None, bar: DeltaGenerator
         chosen = bar.selectbox("Plot", place, width=300)
         plotted = [(_group(row), row) for row in rows if _label(row) == chosen]
         listed = sorted(rows, key=lambda row: (_label(row) != chosen, place[_label(row)]))
-    bar.download_button(
-        "Download",
-        lambda: project.counting.table(rows),
-        f"{project.folder.name}-counts.csv",
-        icon=":material/download:",
-        on_click="ignore",
-    )
+    with bar:
+        _downloads(project, rows)
     st.space("xsmall")  # for the tools that appear above a plot or a table
     left, right = st.columns([2, 3] if by else 2, gap="medium")
     with left:
@@ -49,6 +47,17 @@ def show(project: Project, by: list[str], level: int | None, bar: DeltaGenerator
         column_config={"Category": wide, "Corrected": whole},
         placeholder="",
     )
+
+
+def _downloads(project: Project, rows: list[Count]) -> None:
+    name = f"{project.folder.name}-counts.csv"
+    table = partial(project.counting.table, rows)
+    st.download_button("Download", table, name, icon=":material/download:", on_click="ignore")
+
+    def provenance() -> bytes:
+        return json.dumps({"provenance": project.counting.provenance()}, indent=1).encode()
+
+    provenance_button(name, provenance)
 
 
 def _label(row: Count) -> str:

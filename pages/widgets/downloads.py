@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -41,15 +42,19 @@ def button(
         on_click="ignore",
     )
     if form.has_sidecar:
-        st.download_button(
-            "Provenance",
-            lambda: content(SIDECAR),
-            name + SIDECAR,
-            icon=":material/download:",
-            help="The version, settings, model, checksums and credits, to keep with the table.",
-            disabled=not images,
-            on_click="ignore",
-        )
+        provenance_button(name, lambda: content(SIDECAR), disabled=not images)
+
+
+def provenance_button(table: str, content: Callable[[], bytes], disabled: bool = False) -> None:
+    st.download_button(
+        "Provenance",
+        content,
+        table + SIDECAR,
+        icon=":material/download:",
+        help="The version, settings, model, checksums and credits, to keep with the table.",
+        disabled=disabled,
+        on_click="ignore",
+    )
 
 
 def _mean_file_size(project: Project) -> float:

@@ -50,7 +50,7 @@ def _restore_tab(screen: st.Page) -> None:
 
 def _toolbar(tab: Session, project: Project) -> None:
     view = project.view()
-    new = [category for category in view.categories.values() if category.origin == "new"]
+    new = [each for each in view.categories.values() if each.origin == "new" and each.size]
     kept = ~view.discarded
     data = {
         "session": tab.id,

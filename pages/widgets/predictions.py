@@ -9,6 +9,7 @@ import streamlit as st
 
 from ncdcore import Project, Staging
 from pages.widgets import jobs
+from pages.widgets.downloads import SIDECAR, provenance_button
 from pages.widgets.image_source import choose_images
 from pages.widgets.text import say
 
@@ -41,10 +42,7 @@ def panel(project: Project) -> None:
         table = made.read_bytes()
         labels = Counter(row["label"] for row in csv.DictReader(io.StringIO(table.decode())))
         st.dataframe([{"Label": label, "Images": count} for label, count in labels.most_common()])
-        st.download_button(
-            "Download the labels",
-            table,
-            f"{images.name}-labels.csv",
-            icon=":material/download:",
-            on_click="ignore",
-        )
+        name, icon = f"{images.name}-labels.csv", ":material/download:"
+        with st.container(horizontal=True):
+            st.download_button("Download the labels", table, name, icon=icon, on_click="ignore")
+            provenance_button(name, Path(f"{made}{SIDECAR}").read_bytes)

@@ -118,7 +118,7 @@ def test_a_disagreement_outlasts_retraining_until_it_is_settled(pair):
     assert not views(b)
 
 
-def test_a_blind_second_opinion_gives_kappa_and_changes_no_label(pair):
+def test_a_blind_second_opinion_gives_kappa_and_changes_no_label(pair, tmp_path):
     a, b = pair
     images = loose(a, 30)
     a.move(images[:20], "hat")
@@ -142,6 +142,8 @@ def test_a_blind_second_opinion_gives_kappa_and_changes_no_label(pair):
     assert sorted(views(a)) == [*images[17:20], *images[27:29]]
     a.settle(images[17:20], "cap")
     assert a.agreement() == [found]
+    a.export(tmp_path / "report.html", "report")
+    assert "B agreed with A on 24 of 29 images" in (tmp_path / "report.html").read_text()
 
 
 def test_two_who_review_at_once_get_different_questions(pair):

@@ -17,6 +17,7 @@ def test_every_public_name_exists_and_is_documented(project):
     reference = (ROOT / "docs/reference.md").read_text("utf-8")
     assert all(getattr(ncdcore, name) is not None for name in ncdcore.__all__)
     doors = (project, project.review, project.find, project.maps, project.sources, project.fields)
+    doors += (project.counting, project.guests)
     members = [name for door in doors for name in dir(door) if not name.startswith("_")]
     quoted = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", reference))))
     assert {*ncdcore.__all__, *members} - quoted == set()

@@ -1,4 +1,5 @@
 import csv
+import json
 import shutil
 
 import numpy as np
@@ -191,6 +192,9 @@ def test_the_commands(project, truth, tmp_path):
     row = by_label(project)["=hat"]
     figures = map(str, (row.count, row.estimate, row.low, row.high, row.certain))
     assert ["0", "28", "'=hat", *figures, "Clothes > =hat"] in lines
+    about = json.loads((tmp_path / "counts.csv.provenance.json").read_text())["provenance"]
+    assert about.pop("counts")["checked"] == 24
+    assert about == json.loads(json.dumps(project.provenance(portable=True)))
     assert "no field 'depth'" in str(ncd("counts", "--by", "depth").exception)
     (tmp_path / "notes.csv").write_text("mine")
     assert "not an earlier" in str(ncd("counts", "--out", tmp_path / "notes.csv").exception)
