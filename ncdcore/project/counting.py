@@ -82,8 +82,8 @@ class Counting:
     def write(self, rows: Sequence[Count], out: str | Path, overwrite: bool = False) -> None:
         """With its provenance beside it. Only an earlier table of counts is replaced."""
         table, path = self.table(rows), Path(out).expanduser()
-        header = path.is_file() and path.read_bytes().partition(b"\r\n")[0]
-        ours = header and header.endswith(",".join(COLUMNS).encode())
+        header = path.read_bytes().partition(b"\r\n")[0] if path.is_file() else b""
+        ours = header.endswith(",".join(COLUMNS).encode())
         with (
             with_sidecar(path, self.provenance(), (), overwrite),
             replacing_export(path, header if ours else b"label,count,", overwrite) as file,

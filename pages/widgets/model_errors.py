@@ -1,5 +1,7 @@
 """Precision, recall and the main confusions, each leading to its images."""
 
+from typing import Any
+
 import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -56,7 +58,7 @@ def _weakness(score: Score) -> float:
     return min(share for share in (score.precision, score.recall) if share is not None)
 
 
-def _chosen(rows: list[dict[str, object]], key: str) -> int:
+def _chosen(rows: list[dict[str, Any]], key: str) -> int:
     share = st.column_config.ProgressColumn(
         width=120, format="percent", min_value=0, max_value=1, step=0.01
     )
