@@ -343,7 +343,7 @@ def check(folder: ProjectFolder) -> None:
 
     with Project(folder) as project, progress_bar() as report:
         findings = project.check(report=report)
-    stdout.print(*findings or ["Nothing is damaged."], sep="\n")
+    stdout.print("\n".join(map(str, findings)) or "Nothing is damaged.")
     if left := sum(not finding.repaired for finding in findings):
         raise CuratorError(f"{counted(left, 'fault')} could not be repaired.")
 

@@ -1,6 +1,7 @@
 """The counts as a plot and a table."""
 
 import json
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -17,18 +18,18 @@ RAW, CORRECTED = "As labelled", "Corrected, with 95% interval"
 
 
 def show(project: Project, by: list[str], level: int | None, bar: DeltaGenerator) -> None:
-    rows = project.counts(by, level)
-    if not rows:
+    counts = project.counts(by, level)
+    if not (rows := _titled(counts)):
         say("Every image is discarded, so there is nothing to count.", "info")
         return
-    plotted, listed = [(_label(row), row) for row in rows], rows
+    plotted, listed = [(row.label, row) for row in rows], rows
     if by:
-        place = {label: number for number, label in enumerate(dict.fromkeys(map(_label, rows)))}
+        place = {label: number for number, label in enumerate(dict.fromkeys(r.label for r in rows))}
         chosen = bar.selectbox("Plot", place, width=300)
-        plotted = [(_group(row), row) for row in rows if _label(row) == chosen]
-        listed = sorted(rows, key=lambda row: (_label(row) != chosen, place[_label(row)]))
+        plotted = [(_group(row), row) for row in rows if row.label == chosen]
+        listed = sorted(rows, key=lambda row: (row.label != chosen, place[row.label]))
     with bar:
-        _downloads(project, rows)
+        _downloads(project, counts)
     st.space("xsmall")  # for the tools that appear above a plot or a table
     left, right = st.columns([2, 3] if by else 2, gap="medium")
     with left:
@@ -60,8 +61,11 @@ def _downloads(project: Project, rows: list[Count]) -> None:
     provenance_button(name, provenance)
 
 
-def _label(row: Count) -> str:
-    return row.label or "Unsorted"
+def _titled(rows: list[Count]) -> list[Count]:
+    """A parent's row has only the images that rest there, and must not read as its branch's sum."""
+    parents = {name for row in rows for name in row.lineage[:-1]}
+    titles = {"": "Unsorted"} | {name: f"{name} (unspecified)" for name in parents}
+    return [replace(row, label=titles.get(row.label, row.label)) for row in rows]
 
 
 def _group(row: Count) -> str:
@@ -70,7 +74,7 @@ def _group(row: Count) -> str:
 
 def _line(row: Count) -> dict[str, object]:
     figures: dict[str, object] = {
-        "Category": _label(row),
+        "Category": row.label,
         "Labelled": row.count,
         "Certain": row.certain,
         "Corrected": row.estimate,
