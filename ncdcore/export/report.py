@@ -2,10 +2,11 @@
 
 import base64
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import numpy as np
@@ -35,6 +36,8 @@ class Story:
     embedding: np.ndarray
     positions: np.ndarray
     agreements: Sequence[str]  # a sentence for each pair of curators
+    checks: int  # the size of the sample behind the corrected counts
+    counts: Mapping[int, Mapping[str, Any]]  # the fields of `Count`, by category, where corrected
 
 
 def write(dataset: Dataset, story: Story, out: Path) -> int:

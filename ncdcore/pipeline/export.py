@@ -21,6 +21,8 @@ from ncdcore.pipeline.export_plan import plan_export
 from ncdcore.pipeline.model import train_classifier
 from ncdcore.pipeline.provenance import provenance
 from ncdcore.progress import Report
+from ncdcore.review import count_check
+from ncdcore.review.counts import counts
 from ncdcore.review.spot_check import accuracy, covered
 from ncdcore.store.arrays import padded
 from ncdcore.store.settings import Settings
@@ -139,5 +141,13 @@ def _story(ledger: Ledger, view: View, portable: bool, report: Report) -> html_r
             replace(each, settings=Settings(**without_paths(asdict(each.settings))))
             for each in runs
         ]
-    agreed = [str(each) for each in agreements(view)]
-    return html_report.Story(folder.name, view, runs, ledger.embedding(view), positions, agreed)
+    return html_report.Story(
+        folder.name,
+        view,
+        runs,
+        ledger.embedding(view),
+        positions,
+        agreements=[str(each) for each in agreements(view)],
+        checks=count_check.status(view).checked,
+        counts={row.category: asdict(row) for row in counts(view, {}) if row.estimate is not None},
+    )

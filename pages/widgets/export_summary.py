@@ -39,6 +39,8 @@ def contents(project: Project, view: View, plan: ExportPlan) -> None:
         )
     if len(view.members(UNSORTED)):
         link("train", "Retrain to sort those in no category")
+    if checked.total() < len(ids):
+        link("counts", "The numbers below include predictions. For counts to publish, see Counts")
     if sizes:
         rows = [
             {"Category": view.label(i), "Images": size, "Given or confirmed": checked[i]}

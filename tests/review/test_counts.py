@@ -195,6 +195,9 @@ def test_the_commands(project, truth, tmp_path):
     about = json.loads((tmp_path / "counts.csv.provenance.json").read_text())["provenance"]
     assert about.pop("counts")["checked"] == 24
     assert about == json.loads(json.dumps(project.provenance(portable=True)))
+    project.export(tmp_path / "report.html", "report")
+    cells = f"<td>=hat<td>{row.count}<td>{row.estimate:.0f}<td>{row.low} to {row.high}"
+    assert cells in (tmp_path / "report.html").read_text()
     assert "no field 'depth'" in str(ncd("counts", "--by", "depth").exception)
     (tmp_path / "notes.csv").write_text("mine")
     assert "not an earlier" in str(ncd("counts", "--out", tmp_path / "notes.csv").exception)
