@@ -43,7 +43,8 @@ class SimulatedCurator:
                 return Answer(Response.NAME, main), 1
             case Ask.SAME | Ask.SPLIT:
                 alike = main == Counter(beside).most_common(1)[0][0]
-                yes = alike == (question.kind is Ask.SAME)
+                clear = [*shown, *beside].count(main) >= CLEAR_MAJORITY * len(shown + beside)
+                yes = clear if question.kind is Ask.SAME else not alike
                 return Answer(Response.YES if yes else Response.NO), 1
             case Ask.GROUP | Ask.NOVEL if count < CLEAR_MAJORITY * len(shown):
                 return Answer(Response.MIXED), 1
