@@ -57,12 +57,8 @@ def same(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
             sides = (spread(_ranked(evidence, c.id), A_SIDE) for c in (category, other))
             question = Question(Ask.SAME, next(sides), category.id, other.id, beside=next(sides))
             distinct = named and not synonyms and likeness[row, column] < AS_ONE
-            chance = (
-                SAME_PRIOR
-                if synonyms
-                else memory.success(Ask.SAME, NAMED_PRIOR if distinct else SAME_PRIOR)
-                * likeness[row, column]
-            )
+            chance = memory.success(Ask.SAME, NAMED_PRIOR if distinct else SAME_PRIOR)
+            chance *= 1 if synonyms else likeness[row, column]
             yield Candidate(question, chance * min(category.size, other.size))
 
 

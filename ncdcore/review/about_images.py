@@ -12,6 +12,7 @@ from ncdcore.review.questions import Ask, Candidate, Question
 PAGE = 24  # Small enough that the model learns from one page before the next.
 SHORTLIST = 12 * PAGE  # room to pick a varied page, from images that are all in doubt
 SPREAD = 2  # images put right by one correction, once the model has learned from it
+FOCUS = 4  # power of an image's own doubt: only a wrong proposal has much to teach
 REACH = 2000  # The most doubtful images, on which an answer's effect is reckoned.
 
 
@@ -40,7 +41,7 @@ def _covering(evidence: Evidence, ranked: np.ndarray) -> np.ndarray:
     covered = (evidence.vectors[last[~evidence.open[last]]] @ vectors.T).max(0, initial=0) ** 2
     picked: list[int] = []
     while len(picked) < min(PAGE, len(ranked)):
-        gain = (np.maximum(alike - covered, 0) @ doubt) * doubt[:SHORTLIST] ** 2
+        gain = (np.maximum(alike - covered, 0) @ doubt) * doubt[:SHORTLIST] ** FOCUS
         gain[picked] = -1
         picked.append(int(gain.argmax()))
         covered = np.maximum(covered, alike[picked[-1]])

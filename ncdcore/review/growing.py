@@ -15,9 +15,9 @@ from ncdcore.review.questions import Ask, Candidate, Question, Response
 
 PAGE = 8  # few enough to judge at a glance
 MAX_PAGES = 128  # The ranking is saved with each answer, so it is cut here.
-YOUNG = 16
-OWN = 0.5
-GAIN = 1.5
+YOUNG = 16  # unconfirmed images: a category with more is drawn out by the refit
+OWN = 0.5  # of an image's likeness to its present category counts against it in the ranking
+GAIN = 1.5  # pages that follow from a first one which passes
 WRONG_ALLOWED = 1  # On a page that still counts as right.
 
 

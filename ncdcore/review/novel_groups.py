@@ -18,7 +18,8 @@ SMALLEST = 3
 SHOWN, BESIDE = 4, 2
 STUDIED = 400  # of a category's images, those farthest from what was seen; linkage is quadratic
 SEEN = 1000  # of a category's seen images are compared with
-EVEN_ODDS, SLOPE = 0.4, 7.0  # the gap at which a group is as often another class as not
+EVEN_ODDS, SLOPE = 0.6, 5.0  # the gap at which a group is as often another class as not
+LEAST_GAP = 0.1  # Any category has groups with less, by chance.
 NEW_CLASS = 10  # Finding a class is worth as much as correcting so many images.
 
 
@@ -34,6 +35,8 @@ def candidates(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
         familiar = (evidence.vectors[unseen] @ anchors.T).max(1)
         studied = np.argsort(familiar)[:STUDIED]
         gap, rows = _widest_gap(evidence.vectors[unseen[studied]], familiar[studied])
+        if gap < LEAST_GAP:
+            continue
         group = typical_first(unseen[studied[rows]], evidence.vectors)
         rest = typical_first(np.setdiff1d(members, group), evidence.vectors)
         question = Question(

@@ -151,7 +151,7 @@ def test_what_was_just_merged_is_not_offered_for_a_split(desk):
     def asked(review):
         kinds = []
         while question := review.ask():
-            kinds.append(question.kind)
+            kinds += [question.kind] * (question.category == 1)
             review.answer(question, Answer(Response.UNSURE))
         return set(kinds) & {Ask.SPLIT, Ask.GROUP, Ask.NOVEL}
 
