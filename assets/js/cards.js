@@ -2,7 +2,7 @@
 
 import { arrange, button, component, counted, dot, h, picture } from "./dom.js";
 import { onKey } from "./keys.js";
-import { ranksOf } from "./lineage.js";
+import { inTreeOrder, ranksOf } from "./lineage.js";
 import { NameField, anticipate, merge } from "./naming.js";
 import { after, send } from "./outbox.js";
 
@@ -90,8 +90,9 @@ class Cards {
     const shown = this.categories.filter(({ size, total, origin }) => size || (origin === "new" && !total));
     this.cards = new Map(shown.map(({ id }) => [id, this.cards.get(id) ?? new Card(this, id)]));
     for (const category of shown) this.cards.get(category.id).show(category, images, mosaics[category.id], confounds[category.id], suggestions[category.id]);
-    for (const origin of ["new", "known"]) {
-      const cards = [...this.cards.values()].filter((card) => card.category.origin === origin);
+    // New cards keep their places while they are named. Known ones stand beside their relatives.
+    for (const [origin, order] of Object.entries({ new: shown, known: inTreeOrder(this.categories) })) {
+      const cards = order.map(({ id }) => this.cards.get(id)).filter((card) => card?.category.origin === origin);
       arrange(this.sections[origin], cards.map((card) => card.root));
     }
     this.sections.aside.replaceChildren(...aside.map((pile) => this.pileCard(pile)));

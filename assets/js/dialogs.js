@@ -37,7 +37,7 @@ function objection(folded) {
 }
 
 // What a typed text may mean, the first being what Enter takes: a category that it names, however
-// it is spelt or ranked. Failing that, a name may be new: "pen" is never taken for "pencil".
+// it is spelt or ranked. Next, the one whose name it begins, unless it is as short as "pen" for "pencil".
 export function meanings(text, categories, creates) {
   const typed = fold(text);
   const matches = categories.map((category) => ({ category, rank: typed ? fit(text, category) : EXACT })).filter(({ rank }) => rank !== undefined);

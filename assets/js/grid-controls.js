@@ -64,6 +64,7 @@ function choice(grid, name, labels) {
   const buttons = Object.entries(labels).map(([value, label]) => {
     const choose = () => {
       preferences[name] = value;
+      if (name === "order") grid.fields.stopSorting();
       for (const each of buttons) each.ariaPressed = each.value === value;
       grid.restart();
     };
@@ -111,8 +112,9 @@ export class Controls {
     this.views = h("div.bar", {}, views, h("span.row", {}, this.range, h("span.joined", {}, this.previous, this.next)));
   }
 
-  draw({ items, members, filterable, shown, first, selection, data: { home, notes } }) {
+  draw({ items, members, filterable, shown, first, selection, fields, data: { home, notes } }) {
     this.order.hidden = Boolean(notes);
+    for (const each of this.order.children) each.ariaPressed = !fields.sorted && each.value === preferences.order;
     this.filter.hidden = !filterable;
     const selected = selection.ids.size;
     this.count.textContent = selected ? `${selected.toLocaleString("en")} selected` : "";

@@ -82,6 +82,14 @@ export class GridFields {
     if (compare) items.sort((a, b) => compare(a.id, b.id));
   }
 
+  get sorted() {
+    return Boolean(chosen.sortBy);
+  }
+
+  stopSorting() {
+    chosen.sortBy = "";
+  }
+
   /** The value by which an image is sorted, if it is. */
   caption(id) {
     const field = this.fields.get(chosen.sortBy);
@@ -94,9 +102,10 @@ export class GridFields {
   }
 
   draw() {
-    const { data, items } = this.grid;
+    const { board, data, items } = this.grid;
     const sides = chosen.scaled && this.sides;
     this.largest = sides ? items.reduce((most, { id }) => Math.max(most, sides[id]), 0) : 0;
+    board.classList.toggle("scaled", this.largest > 0);
     if (this.listed !== `${data.fields}`) {
       const options = data.fields.map((name) => new Option(`By ${name}`, name));
       this.order.replaceChildren(new Option("Sort by…", ""), ...options);
@@ -108,7 +117,8 @@ export class GridFields {
     this.direction.ariaLabel = this.direction.title = "Reverse the order";
     this.scale.ariaPressed = chosen.scaled;
     const chips = [...chosen.conditions].map(([name, condition]) => this.chip(name, condition));
-    if (this.largest) chips.push(h("span.muted", {}, `A tile is ${this.largest} pixels wide.`));
+    if (this.largest)
+      chips.push(h("span.muted", {}, `A tile spans ${this.largest} of the files' pixels.`));
     this.chips.replaceChildren(...chips);
     this.chips.hidden = !chips.length;
   }

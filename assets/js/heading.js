@@ -60,7 +60,7 @@ class Heading {
     const steps = ranksOf(category).flatMap((label, i) => [h("button", { type: "button", onclick: () => send("open", { category: this.data.ancestry[i] }) }, label), " > "]);
     this.ranks.replaceChildren(h("span", {}, ...steps));
     this.splitter.hidden = !category.size;
-    if (category.total > category.size) this.facts.append(`, ${category.size.toLocaleString("en")} of them in none of its kinds`);
+    if (category.size && category.total > category.size) this.facts.append(`, ${category.size.toLocaleString("en")} of them known only as ${category.label}`);
     this.name.show(this.categories.find(({ id }) => id === shown) ?? category);
     this.dot.style.background = category.colour;
     this.facts.append(` · ${this.data.confirmed.toLocaleString("en")} confirmed · ${category.origin}`);

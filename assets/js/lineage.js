@@ -37,6 +37,9 @@ const same = (name, step) => name === step;
 const within = (name, step) => name.includes(step);
 const respelt = (text) => text.replace(/[\s_.-]/g, "").replace(/s$/, "");
 
+// Four letters that stop within a name's first word. "Copepod" is a name beside "Copepod eggs".
+const abbreviates = (text, name) => /^\p{L}{4,}$/u.test(text) && /\p{L}/u.test(name[text.length]);
+
 export const [EXACT, LIKELY, BEGUN, INSIDE, ABOVE] = [0, 1, 2, 3, 4];
 
 /** How well a text fits a category, or undefined if it does not. Up to LIKELY, it is meant. */
@@ -52,6 +55,7 @@ export function fit(text, category) {
   if (!typed.endsWith(">") && follows(above, ranks, within)) {
     // A rank that is only begun shows that this is a search, and no new lineage.
     if (respelt(leaf) === respelt(last) || (!whole && leaf.includes(last))) return LIKELY;
+    if (leaf.startsWith(last) && abbreviates(last, leaf)) return LIKELY;
     if (leaf.includes(last)) return leaf.startsWith(last) ? BEGUN : INSIDE;
   }
   return follows(steps, names, within) ? ABOVE : undefined;

@@ -2,7 +2,7 @@
 
 import { button, component, dot, h, picture } from "./dom.js";
 import { anticipateItems, categoryOf, standing } from "./items.js";
-import { lineageText } from "./lineage.js";
+import { ranksOf } from "./lineage.js";
 import { send } from "./outbox.js";
 import { corners } from "./outline.js";
 
@@ -122,7 +122,7 @@ class Scatter {
     const item = this.items[index];
     const category = categoryOf(item, categories);
     const { label, colour } = category;
-    const lines = [category.parent && lineageText(category), standing(item, doubtfulBelow).words, field && `${field.name}: ${field.values[index]}`];
+    const lines = [category.parent && `in ${ranksOf(category).join(" > ")}`, standing(item, doubtfulBelow).words, field && `${field.name}: ${field.values[index]}`];
     const words = h("small.muted", {}, ...lines.filter(Boolean).map((line) => h("div", {}, line)));
     this.tip.replaceChildren(picture(images, item.id), h("div.row", {}, dot(colour), h("strong", {}, label)), words);
     Object.assign(this.tip.style, { left: `${clientX + 14}px`, top: `${Math.min(clientY + 14, innerHeight - 280)}px` });

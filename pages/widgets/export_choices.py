@@ -50,7 +50,7 @@ def _part_of_tree(view: View) -> tuple[int | None, int | None]:
         "Only the branch",
         list(branches),
         None,
-        format_func=lambda i: "· " * (len(branches[i].lineage) - 1) + branches[i].label,
+        format_func=lambda i: ", in ".join(branches[i].lineage[:-3:-1]),
         placeholder="The whole tree",
     )
     return level, category

@@ -56,7 +56,10 @@ def listing(view: View, form: Format) -> None:
         named = sorted((c for c in view.categories.values() if c.named), key=lambda c: c.lineage)
         rows = [{"Category": " > ".join(c.lineage), "Outside id": c.outside_id} for c in named]
     else:
-        rows = [{"Curator": step.curator, "Decision": step.summary} for step in view.history[::-1]]
+        rows = [
+            {"Decision": step.summary, "Curator": step.curator or "The owner"}
+            for step in view.history[::-1]
+        ]
     if rows:
         st.dataframe(rows)
     else:

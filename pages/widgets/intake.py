@@ -6,7 +6,7 @@ from ncdcore import Collection
 from pages.widgets.text import counted, say
 
 WARNINGS_SHOWN = 5
-CLASSES_SHOWN = 8
+NAMES_SHOWN = 8
 
 
 def intake_report(collection: Collection, verb: str) -> None:
@@ -18,12 +18,17 @@ def intake_report(collection: Collection, verb: str) -> None:
     if classes.total() == len(collection.images):
         say("Every image has a label already, so there is nothing left to discover.", "warning")
     problems(collection)
+    if fields := list(collection.images[0].table_fields):
+        say(f"Fields: {_first_of(fields)}", "muted")
     if names := sorted({*classes, *collection.parents}):
         lineages = {" > ".join([*collection.parents.get(name, []), name]): name for name in names}
         rows = [{"Class": text, "Images": classes[lineages[text]]} for text in sorted(lineages)]
-        shown = ", ".join(names[:CLASSES_SHOWN]) + ", …" * (len(rows) > CLASSES_SHOWN)
-        say(f"Classes: {shown}", "muted")
-        st.expander("The labelled classes").dataframe(rows)
+        say(f"Classes: {_first_of(names)}", "muted")
+        st.expander("The classes").dataframe(rows)
+
+
+def _first_of(names: list[str]) -> str:
+    return ", ".join(names[:NAMES_SHOWN]) + ", …" * (len(names) > NAMES_SHOWN)
 
 
 def problems(collection: Collection) -> None:

@@ -3,11 +3,14 @@
 from typing import Any
 
 import numpy as np
-from plotly.colors import qualitative, sample_colorscale
+from plotly.colors import sample_colorscale
 
 from ncdcore import Field
 
-DISTINCT = (*qualitative.D3[:7], *qualitative.D3[8:], *qualitative.Dark24[:3])  # None is grey.
+DISTINCT = (
+    *("#4363d8", "#f58231", "#3cb44b", "#e6194b", "#911eb4", "#42d4f4"),
+    *("#9a6324", "#f032e6", "#e6c700", "#00706e", "#fa9fb5", "#a4d65e"),
+)
 GREY = "#8a9096"
 STEPS = 7  # of a scale, in its legend
 

@@ -27,9 +27,15 @@ test("any part of a lineage finds what lies below it", () => {
 });
 
 test("Enter takes what exists, however it is abridged or spelt", () => {
-  for (const text of ["crustacea>calanoida", "cop > cal", "Calanoidas"])
+  for (const text of ["crustacea>calanoida", "cop > cal", "Calanoidas", "cala"])
     assert.equal(offers(text)[0], "Calanoida");
   assert.equal(offers("Fecal pellets")[0], "fecal_pellet");
+});
+
+test("a whole word, or a few letters, may be a new name", () => {
+  assert.deepEqual(offers("fecal"), ["+ New category “fecal”", "fecal_pellet"]);
+  assert.deepEqual(offers("cal"), ["+ New category “cal”", "Calanoida"]);
+  assert.deepEqual(offers("cala"), ["Calanoida", "+ New category “cala”"]);
 });
 
 test("a new leaf is offered under its parent", () => {
