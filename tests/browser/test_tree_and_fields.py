@@ -53,7 +53,8 @@ def test_a_tree_is_built_used_and_handed_on(app, project, few_images, tmp_path):
 
     project.export(tmp_path / "taxa.csv", "categories")
     go(app, "Start")
-    enter(app, "Folder or zip of images", few_images)
+    app.get_by_role("textbox", name="Folder or zip of images").fill(str(few_images))
+    app.keyboard.press("Enter")
     app.get_by_text("Start from a list of categories").click()
     app.locator("input[type=file]").last.set_input_files(tmp_path / "taxa.csv")
     expect(app.get_by_text("Classes: Animalia, Calanoida")).to_be_visible()

@@ -34,7 +34,7 @@ test("Enter takes what exists, however it is abridged or spelt", () => {
 
 test("a whole word, or a few letters, may be a new name", () => {
   assert.deepEqual(offers("fecal"), ["+ New category “fecal”", "fecal_pellet"]);
-  assert.deepEqual(offers("cal"), ["+ New category “cal”", "Calanoida"]);
+  assert.deepEqual(offers("cal"), ["+ New category “cal”", "Calanoida", "fecal_pellet"]);
   assert.deepEqual(offers("cala"), ["Calanoida", "+ New category “cala”"]);
 });
 
