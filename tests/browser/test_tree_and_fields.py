@@ -95,7 +95,7 @@ def test_fields_lead_from_a_warning_to_a_citable_table(app, project):
     files = {}
     for label in ("Download", "Provenance"):
         with app.expect_download() as download:
-            app.get_by_test_id("stDownloadButton").get_by_text(label, exact=True).click()
+            button(app, label).click()
         files[label] = download.value.path().read_text("utf-8")
     table = list(csv.DictReader(files["Download"].splitlines()))
     assert {(row["label"], row["root"], row["latitude"]) for row in table} == {
