@@ -20,7 +20,7 @@ def methods_paragraph(dataset: Dataset, discarded: int, agreements: Sequence[str
         f"We sorted {counted(len(rows), 'image')} into "
         f"{counted(len(categories), 'category', 'categories')}"
         + (f" in a tree of {depth} levels" if depth > 1 else "")
-        + (f", {unnamed:,} of them unnamed clusters," if unnamed else "")
+        + (f", {unnamed:,} of them unnamed," if unnamed else "")
         + f" with NCD Curator {about['version']}.",
         f"Image features came from the pretrained model {settings['backbone']} "
         f"(revision {revision}), and labels were proposed by the method '{settings['method']}' "

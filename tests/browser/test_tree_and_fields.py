@@ -42,7 +42,7 @@ def test_a_tree_is_built_used_and_handed_on(app, project, few_images, tmp_path):
     resting = tile_ids(app)[0]
     app.locator(".tile").first.click()
     app.keyboard.type("mcope\n")
-    told(app, "Copepoda")
+    told(app, "Moved 1 image")
     assert resting in cyclopoids
     assert project.images()[resting].lineage == ("Crustacea", "Copepoda")
 
