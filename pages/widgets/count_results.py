@@ -102,7 +102,7 @@ def _plot(rows: list[tuple[str, Count]]) -> dict[str, Any]:
     only = {kind: [{"filter": {"field": "kind", "equal": kind}}] for kind in (RAW, CORRECTED)}
     return {
         "data": {"values": points},
-        "height": ROW_HEIGHT * len(rows) + 120,
+        "height": ROW_HEIGHT * len(rows) + 150,
         "encoding": {
             "y": {
                 "field": "name",

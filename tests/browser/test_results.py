@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from ncdcore import Project
+from ncdcore import Answer, Project, Response
 from tests.browser.steps import button, go, name, tile_ids, told
 
 
@@ -26,6 +26,8 @@ def test_checks_give_the_counts_intervals_that_a_later_batch_does_not_share(
 ):
     loose = [row.id for row in project.images() if row.source == "predicted"]
     project.confirm(loose[60:])
+    for number in range(2, 6):
+        project.name(f"new-0{number}", f"kind {number}")
     server.ncd("review", project.folder)
     page.goto("/counts")
     expect(page.get_by_text("Without random checks they have no interval")).to_be_visible()
@@ -44,7 +46,7 @@ def test_checks_give_the_counts_intervals_that_a_later_batch_does_not_share(
     expect(page.get_by_text("Corrected by 48 random checks")).to_be_visible()
     expect(page.get_by_test_id("stVegaLiteChart")).to_contain_text("hat")
     hat = next(row for row in downloaded_rows(page, "Download") if row["label"] == "hat")
-    assert 2 == int(hat["count"]) <= float(hat["estimate"]) < int(hat["high"])
+    assert 2 == int(hat["certain"]) <= int(hat["low"]) <= float(hat["estimate"]) <= int(hat["high"])
     page.get_by_role("radio", name="The model's errors").click()
     expect(page.get_by_text("of hat in")).to_be_visible()
     page.locator(".tile").first.wait_for()
@@ -66,9 +68,21 @@ def test_checks_give_the_counts_intervals_that_a_later_batch_does_not_share(
     Project(project.folder, curator="B").name("new-01", "scarf")  # The table must still appear.
     assert len(downloaded_rows(page, "Download the labels")) == 3
     expect(page.locator(".toolbar")).to_contain_text("200 locked")
+    project.review.begin_spot_check(5)
+    project.review.answer(project.review.next_question(), Answer(Response.YES))
     assert "No earlier image moved" in project.add(batch).notes[0]
+    go(page, "Export")
+    accuracy = project.review.accuracy()
+    assert (accuracy.covered, accuracy.unsampled + accuracy.unnamed) == (200, 3)
+    expect(page.get_by_text(str(accuracy))).to_be_visible()
     go(page, "Counts")
     expect(page.get_by_text("The sample does not cover 3 images")).to_be_visible()
+    page.get_by_test_id("stMultiSelect").click()
+    page.get_by_role("option", name="batch").click()
+    page.keyboard.press("Escape")
+    page.get_by_text("Plot", exact=True).wait_for()
+    claims = {(row["batch"], bool(row["low"])) for row in downloaded_rows(page, "Download")}
+    assert ("0", True) in claims and ("1", False) in claims and ("1", True) not in claims
 
 
 @pytest.fixture
