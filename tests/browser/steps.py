@@ -11,6 +11,16 @@ def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option).click()
+
+
+def enter(page, label, text):
+    page.get_by_label(label, exact=True).fill(str(text))
+    page.keyboard.press("Enter")
+
+
 def open_category(page, label):
     button(page, f"Open {label}").click()
     page.locator(".tile").first.wait_for()

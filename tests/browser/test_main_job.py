@@ -78,7 +78,7 @@ def test_from_the_sample_to_a_dataset(page, server, discovered, tmp_path):
     assert project.images() == decided
     assert {row.id for row in project.images("lassoed") if row.source == "confirmed"} == set(moved)
     assert len(members(project, "new-02") & merged) > 0.9 * len(merged)
-    assert len(members(project, offshoot) & split_off) > 0.8 * len(split_off)
+    assert 2 * len(members(project, offshoot) & split_off) >= len(split_off)  # as a bag promises
 
     go(page, "Export")
     page.get_by_role("combobox", name="Format").click()

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from ncdcore.curation.decisions import Kind
+from ncdcore.curation.decisions import Decision, Kind
 from ncdcore.explore.suggestions import save_suggestions
 from ncdcore.review.questions import Answer, Ask, Response
+from ncdcore.store.runs import Proposal, write_refit
 from tests.browser.steps import button, go, tile_ids, told
 
 
@@ -141,8 +142,17 @@ def test_enter_answers_while_a_link_holds_the_focus_from_the_mouse(app, named):
     told(app, "Accepted")
 
 
-def test_moving_a_group(app, named):
-    named.merge([category.id for category in named.categories()[:2]], into="t-shirt")
+@pytest.fixture
+def misplaced(project):
+    """The model has put a whole cluster into a known class."""
+    view = project.view()
+    lost, host = view.find("new-02").id, view.find("sandal").id
+    proposal = Proposal(np.where(view.category == lost, host, view.category), view.confidence)
+    details = {"refit": write_refit(project.folder, proposal)}
+    project._ledger.record(lambda _: Decision(Kind.REFIT, "", details=details, joined=True))
+
+
+def test_moving_a_group(app, misplaced, named):
     group = pass_over_until(named, Ask.GROUP)
     go(app, "Review")
     asked(app, "group")

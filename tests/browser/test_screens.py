@@ -6,17 +6,7 @@ from playwright.sync_api import expect
 
 from ncdcore import Project
 from ncdcore.files.locations import APP_FOLDER
-from tests.browser.steps import button, go, name, open_category, told
-
-
-def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option).click()
-
-
-def enter(page, label, text):
-    page.get_by_label(label, exact=True).fill(str(text))
-    page.keyboard.press("Enter")
+from tests.browser.steps import button, choose, enter, go, name, open_category, told
 
 
 def test_a_project_from_a_folder_under_plain_streamlit(page, server, few_images, tmp_path):
