@@ -12,7 +12,10 @@ def button(page, name):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
+    box = page.get_by_role("combobox", name=label)
+    box.scroll_into_view_if_needed()
+    page.evaluate("new Promise(requestAnimationFrame)")  # A scroll event would close the list.
+    box.click()
     page.get_by_role("option", name=option).click()
 
 

@@ -147,7 +147,7 @@ def test_names_stay_text_on_every_screen(app, server):
     expect(app.locator(".annotation", has_text=text)).to_be_visible()
     go(app, "Export")
     with app.expect_download() as download:
-        app.get_by_test_id("stDownloadButton").get_by_role("button").click()
+        button(app, "Download").click()
 
     assert "<b>x</b>![](/y)" in download.value.path().read_text()
     assert f"{server.url}/y" not in requested

@@ -1,6 +1,7 @@
 """A specialist's files, brought in through the Start screen."""
 
 import json
+import re
 
 import numpy as np
 import tifffile
@@ -53,7 +54,7 @@ def test_instrument_files_with_their_folders_boxes_and_look(page, server, few_im
 
     go(page, "Start")
     page.get_by_text("How the images are shown").click()
-    choose(page, "Band", "2")
+    choose(page, re.compile("Band$"), "2")
     expect(page.get_by_text("channel 2 is shown in grey")).to_be_visible()
     button(page, "Use this look").click()
     expect(page.get_by_role("heading", name="What changed")).to_be_visible(timeout=180_000)
