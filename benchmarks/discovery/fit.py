@@ -41,14 +41,14 @@ COUNT_COST = 5.0  # points for each factor of e by which the number of new class
 
 # Where the search starts, its first step, and a typical value of the term. "links" sets the scale.
 SEARCH = {
-    "bias": (-0.2, 0.4, 0),
-    "cosine": (3.0, 0.8, 0.65),
-    "distance": (-0.5, 0.3, -0.5),
-    "smaller": (-1.0, 0.3, -1),
-    "excess": (-0.8, 0.3, 0.3),
-    "class size": (1.0, 0.25, 0),
-    "conflict": (-1.8, 0.4, 0.4),
-    "no labels": (-1.0, 0.3, 0),
+    "bias": (-0.7, 0.4, 0),
+    "cosine": (5.3, 0.8, 0.65),
+    "distance": (-0.3, 0.3, -0.5),
+    "smaller": (-1.5, 0.3, -1),
+    "excess": (-1.9, 0.3, 0.3),
+    "class size": (1.3, 0.25, 0),
+    "conflict": (-2.6, 0.4, 0.4),
+    "no labels": (-1.8, 0.3, 0),
 }
 POPULATION = 12
 
@@ -115,7 +115,7 @@ def logistic(rows: Sequence[Terms], right: np.ndarray, wrong: np.ndarray) -> dic
 
 
 def fit_match(cases: Sequence[Case], merge: Mapping[str, float]) -> dict[str, float]:
-    """A cluster counts by the images that would be right if it were named, and if it were new."""
+    """A cluster counts by the images that could be right if it were known, and if it were new."""
     rows, right, wrong = [], [], []
     for case in (case for case in cases if len(case.evidence.classes)):
         for nudge in (-0.5, 0, 0.5):  # Finer and coarser cuts too, which a given count needs.
@@ -124,7 +124,7 @@ def fit_match(cases: Sequence[Case], merge: Mapping[str, float]) -> dict[str, fl
             best, terms = match_terms(evidence.clusters.merged(groups), evidence)
             table = np.eye(len(best))[:, groups] @ case.truth * case.share / case.truth.sum()
             rows.append(terms)
-            right.append(table[np.arange(len(best)), case.evidence.classes[best]])
+            right.append(table[:, : case.known].sum(1))
             wrong.append(table[:, case.known :].max(1, initial=0))
     return logistic(rows, np.concatenate(right), np.concatenate(wrong))
 

@@ -72,6 +72,7 @@ def category_terms(problem: Problem, scores: np.ndarray, assignment: np.ndarray)
         "precision": logit(precision) - logit(accuracy),
         "unverified": unverified,
         "excess": unverified * excess,
+        "no labels": unverified * (not tested.any()),
     }
 
 

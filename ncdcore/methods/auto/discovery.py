@@ -7,7 +7,7 @@ import numpy as np
 
 from ncdcore.methods.auto.clusters import Clusters, usual_size
 from ncdcore.methods.auto.evidence import Evidence, gather_evidence
-from ncdcore.methods.auto.matching import match_terms
+from ncdcore.methods.auto.matching import known_odds, likeliest, match_terms
 from ncdcore.methods.auto.merging import Tree, agglomerate, merge_terms
 from ncdcore.methods.auto.weights import FITTED, Weights, weighted_sum
 from ncdcore.methods.interface import NONE, Problem
@@ -64,36 +64,34 @@ def classes_of_pieces(
 ) -> np.ndarray:
     """With `wanted`, undo the last merges until at least so many clusters are new."""
 
-    def classes(groups: np.ndarray) -> np.ndarray:
-        return _matched(evidence.clusters.merged(groups), evidence, first_free, weights)[groups]
-
     def lacking(found: np.ndarray) -> int:
         return (wanted or 0) - len(np.unique(found[found >= first_free]))
 
     tree, evidence = merge_pieces(evidence, weights.merge)
-    found = classes(tree.cut())
+    found = _matched(tree.cut(), evidence, first_free, weights)
     if wanted is not None:
         for merges in reversed(range(len(tree.merges))):
             if lacking(found) <= 0:
                 break
-            found = classes(tree.cut(merges))
+            found = _matched(tree.cut(merges), evidence, first_free, weights)
     return found
 
 
 def _matched(
-    clusters: Clusters, evidence: Evidence, first_free: int, weights: Weights
+    groups: np.ndarray, evidence: Evidence, first_free: int, weights: Weights
 ) -> np.ndarray:
-    classes = np.full(len(clusters.sizes), NONE)
-    if len(evidence.classes):
-        best, terms = match_terms(clusters, evidence)
-        classes = np.where(weighted_sum(weights.match, terms) > 0, evidence.classes[best], NONE)
-    classes[classes == NONE] = first_free + np.arange((classes == NONE).sum())
-    return classes
+    """A known cluster may hold two classes that are alike, so each of its pieces picks its own."""
+    if not len(evidence.classes):
+        return first_free + groups
+    clusters = evidence.clusters.merged(groups)
+    new = known_odds(weights.match, match_terms(clusters, evidence)[1]) <= 0
+    known = evidence.classes[likeliest(evidence.clusters, clusters.votes[groups], evidence)]
+    return np.where(new[groups], first_free + new.cumsum()[groups] - 1, known)
 
 
 def _holds_most_classes(evidence: Evidence) -> bool:
     """Whether most classes match a cluster, by a margin that is larger than its noise."""
     tree, evidence = merge_pieces(evidence, FITTED.merge)
     best, terms = match_terms(evidence.clusters.merged(tree.cut()), evidence)
-    clear = (weighted_sum(FITTED.match, terms) > 0) & (terms["margin"] > np.log(2))
+    clear = (known_odds(FITTED.match, terms) > 0) & (terms["margin"] > np.log(2))
     return 2 * len(np.unique(best[clear])) > len(evidence.classes)
