@@ -37,6 +37,7 @@ from ncdcore.methods.interface import NONE
 
 # Each kind of task has this share of the objective. All others together have the rest.
 SHARES = {"field-": 0.38, "unlabelled-": 0.1, "office-": 0.2, "cifar100-": 0.12, "fashion-": 0.03}
+LARGE = ("disjoint", "cifar100-small")  # These tasks would double the images to embed.
 COUNT_COST = 5.0  # points for each factor of e by which the number of new classes is missed
 
 # Where the search starts, its first step, and a typical value of the term. "links" sets the scale.
@@ -234,7 +235,7 @@ def main() -> None:
     parser.add_argument("--leave-out", action="store_true")
     parser.add_argument("--generations", type=int, default=12)
     args = parser.parse_args()
-    splits = {name: split for name, split in (TASKS | FITTING).items() if "disjoint" not in name}
+    splits = {name: split for name, split in (TASKS | FITTING).items() if not name.endswith(LARGE)}
     tasks = {name: embed_task(split(args.data), DEFAULT_BACKBONE) for name, split in splits.items()}
     cases = [prepare(name, task) for name, task in tasks.items()]
     if args.leave_out:

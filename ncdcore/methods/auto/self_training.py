@@ -58,8 +58,6 @@ def self_train(
 
     targets = one_hot(start, count).toarray()
     prior = preferences(problem, count) + np.where(targets.any(0), 0, -np.inf).astype(np.float32)
-    if problem.previous is None:
-        prior += INERTIA * targets
     free = ~labelled & (start != NONE) & np.isfinite(prior).any(1)
     unlabelled = _unlabelled_share(ridge, targets, problem.given)
     for _ in range(rounds):

@@ -6,9 +6,11 @@ import pytest
 
 from ncdcore.evaluation.metrics import clustering_accuracy
 from ncdcore.methods.auto.clusters import Clusters
+from ncdcore.methods.auto.discovery import _matched, evidence_for
 from ncdcore.methods.auto.engine import refit
 from ncdcore.methods.auto.hierarchy import build_hierarchy
 from ncdcore.methods.auto.pieces import neighbour_graph
+from ncdcore.methods.auto.weights import FITTED
 from ncdcore.methods.interface import NONE, Problem, Workspace
 from ncdcore.methods.registry import find_method
 from ncdcore.numerics.vectors import unit
@@ -77,6 +79,15 @@ def test_a_new_class_that_is_near_a_known_one_is_told_by_its_lack_of_labels():
     near = problem.features[truth == 0].mean(0) - problem.features[truth == 3].mean(0)
     problem.features[truth == 3] += 0.6 * near
     assert clustering_accuracy(solve(problem).assignment, truth) == 100
+
+
+def test_a_cluster_of_two_known_classes_is_not_taken_for_a_new_one():
+    problem, truth = blobs([60] * 6, [15] * 4)
+    pool = ~problem.given
+    evidence = evidence_for(problem, unit(problem.features), problem.labels, pool)
+    of_pieces = truth[pool][np.unique(evidence.pieces, return_index=True)[1]]
+    together = np.maximum(of_pieces - 1, 0)
+    assert np.array_equal(_matched(together, evidence, 4, FITTED), of_pieces)
 
 
 def test_rare_classes_are_found_beside_common_ones():
