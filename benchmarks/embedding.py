@@ -12,6 +12,7 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,7 @@ from benchmarks.tables import print_header, print_row
 from ncdcore.features.defaults import DEFAULT_BACKBONE
 from ncdcore.features.device import choose_device, choose_precision, embedding_precision
 from ncdcore.features.embed import embed
+from ncdcore.features.running import CPU_BATCH, Runner
 from ncdcore.images.decode import load_image, square_pixels
 from ncdcore.images.files import ImageFile, content_hash
 from ncdcore.images.thumbnails import to_jpeg
@@ -56,6 +58,22 @@ def product_rate(paths: list[Path], device: torch.device, precision: str) -> flo
     with tempfile.TemporaryDirectory() as os.environ["NCD_CACHE_DIR"]:
         embed(files, DEFAULT_BACKBONE, device, note_start, precision, views=True)
         return len({file.hash for file in files}) / (time.perf_counter() - began[0])
+
+
+def views_cost(paths: list[Path], device: torch.device, precision: str) -> float:
+    """The share of the speed that the views take. The two take turns, so that drift cancels."""
+    files = [ImageFile(path, content_hash(path)) for path in paths]
+    runners = [
+        Runner(DEFAULT_BACKBONE, device, getattr(torch, precision), views)
+        for views in (False, True)
+    ]
+    taken = np.array(
+        [
+            [_seconds(partial(runner.finish, files[start:][:CPU_BATCH])) for runner in runners]
+            for start in range(0, len(files), CPU_BATCH)
+        ]
+    )
+    return 1 - float(np.median(taken[:, 0] / taken[:, 1]))
 
 
 def peak_rate(device: torch.device, precision: torch.dtype) -> float:
@@ -118,6 +136,7 @@ def main() -> None:
         (f"matrix-product peak, {floating}", peak_rate(device, floating)),
     ):
         print_row((name, rate, rate / plain))
+    print(f"\nThe views take {views_cost(paths, device, precision):.1%} of the speed.")
     full, reduced = decoding(paths[0])
     print_header(("a 12-megapixel JPEG", "ms", "times as fast"))
     print_row(("full decode", 1000 * full, 1.0))
