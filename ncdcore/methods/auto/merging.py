@@ -43,7 +43,7 @@ def merge_terms(clusters: Clusters, granularity: Granularity) -> Terms:
     lengths = np.sqrt(clusters.smooth_dots.diagonal() + 1e-9)
     both, between = own[:, None] + own, clusters.mean_cosines
     terms = {
-        "links": np.log(clusters.links / harmonic + 0.003),
+        "links": np.log(clusters.links / harmonic + 1e-6),  # With none, two never merge.
         "cosine": clusters.smooth_dots / np.outer(lengths, lengths),
         "distance": np.log(np.maximum(both - 2 * between, 0) / np.maximum(2 - both, 0.02) + 0.03),
         "smaller": np.log(np.minimum(sizes[:, None], sizes) / granularity.size),
