@@ -161,6 +161,7 @@ def outcomes(task: Task) -> tuple[Terms, np.ndarray]:
     terms = trained.calibration.image_terms(result.embedding, trained.scores, result.assignment)
     for name, term in category_terms(problem, trained.scores, result.assignment).items():
         terms[name] = term[result.assignment]
+    terms["labels by margin"] = terms["labels"].clip(0) * (terms["best"] - terms["second"])
     return {name: term[pool] for name, term in terms.items()}, checks.rightness(task, result)
 
 

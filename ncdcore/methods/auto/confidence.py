@@ -29,10 +29,12 @@ class Calibration:
     ) -> "Calibration":
         weights, means = FITTED.confidence, group_means(points, assignment, scores.shape[1])
         terms = category_terms(problem, scores, assignment)
+        # Where the given labels are predicted well, the margin between the two scores says more.
+        steeper = weights["labels by margin"] * max(terms["labels"][0], 0) * np.array([1, -1, 0])
         return cls(
             means / np.maximum((means**2).sum(1, keepdims=True), 1e-3),
             weighted_sum(weights, terms),
-            np.array([weights[name] for name in IMAGE_TERMS]),
+            np.array([weights[name] for name in IMAGE_TERMS]) + steeper,
         )
 
     def image_terms(self, points: np.ndarray, scores: np.ndarray, assignment: np.ndarray) -> Terms:
