@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ncdcore.methods.auto.clusters import Clusters
-from ncdcore.methods.auto.constants import MERGED_AT_ONCE
+from ncdcore.methods.auto.constants import ALIKE, MERGED_AT_ONCE
 from ncdcore.methods.auto.weights import Terms
 from ncdcore.numerics.vectors import renumber
 
@@ -42,11 +42,13 @@ def merge_terms(clusters: Clusters, granularity: Granularity) -> Terms:
     harmonic = np.outer(sizes, sizes) / together
     lengths = np.sqrt(clusters.smooth_dots.diagonal() + 1e-9)
     both, between = own[:, None] + own, clusters.mean_cosines
+    cosine = clusters.smooth_dots / np.outer(lengths, lengths)
+    smaller = np.log(np.minimum(sizes[:, None], sizes) / granularity.size)
     terms = {
         "links": np.log(clusters.links / harmonic + 1e-6),  # With none, two never merge.
-        "cosine": clusters.smooth_dots / np.outer(lengths, lengths),
+        "cosine": cosine,
         "distance": np.log(np.maximum(both - 2 * between, 0) / np.maximum(2 - both, 0.02) + 0.03),
-        "smaller": np.log(np.minimum(sizes[:, None], sizes) / granularity.size),
+        "smaller": smaller * (cosine / ALIKE).clip(0, 1),
         "excess": np.log(np.maximum(together / granularity.size, 1)),
         "class size": np.array(np.log(granularity.size / 60), np.float32),
     }
