@@ -85,23 +85,27 @@ def page(browser, server):
 
 
 @pytest.fixture(scope="session")
-def positions(discovered, made_once):
-    """The file of a t-SNE map of the small project."""
+def with_maps(discovered, made_once):
+    """Give a project on the small sample its maps, so that the app need not compile UMAP."""
 
     def draw(folder):
         with Project(shutil.copytree(discovered, folder / "project")) as copy:
             copy.map("tsne")
 
-    return next(made_once("mapped", draw).glob("project/maps/*-tsne.npy"))
+    (drawn,) = made_once("mapped", draw).glob("project/maps/*.npy")
+
+    def give(project):
+        (maps := project.folder / "maps").mkdir(exist_ok=True)
+        for layout in project.maps.layouts:
+            shutil.copy(drawn, maps / f"{project.maps.key()}-{layout}.npy")
+        return project
+
+    return give
 
 
 @pytest.fixture
-def project(project, positions):
-    """With its maps. The app would otherwise compile UMAP in each test, which takes a minute."""
-    (maps := project.folder / "maps").mkdir(exist_ok=True)
-    for layout in project.maps.layouts:
-        shutil.copy(positions, maps / positions.name.replace("tsne", layout))
-    return project
+def project(project, with_maps):
+    return with_maps(project)
 
 
 @pytest.fixture

@@ -13,8 +13,8 @@ def button(page, name):
 
 def choose(page, label, option):
     box = page.get_by_role("combobox", name=label)
-    box.scroll_into_view_if_needed()
-    page.evaluate("new Promise(requestAnimationFrame)")  # A scroll event would close the list.
+    box.hover()
+    page.evaluate("new Promise(requestAnimationFrame)")  # Its scroll event would close the list.
     box.click()
     page.get_by_role("option", name=option).click()
 

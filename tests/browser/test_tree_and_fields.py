@@ -4,13 +4,12 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import button, go, name, open_category, tile_ids, told
-from tests.browser.test_screens import choose, enter
+from tests.browser.steps import button, choose, enter, go, name, open_category, tile_ids, told
 
 
 @pytest.fixture
-def project(survey):
-    return survey
+def project(survey, with_maps):
+    return with_maps(survey)
 
 
 def test_a_tree_is_built_used_and_handed_on(app, project, few_images, tmp_path):
@@ -89,9 +88,11 @@ def test_fields_lead_from_a_warning_to_a_citable_table(app, project):
     go(app, "Export")
     enter(app, "Authors", "A; B")
     app.get_by_text("Leave out this computer's paths").click()
+    categories = app.get_by_test_id("stMetricValue").nth(1)
     choose(app, "Label at", "Level 2")
+    expect(categories).to_have_text("9")
     choose(app, "Only the branch", "Copepoda")
-    expect(app.get_by_test_id("stMetricValue").nth(1)).to_have_text("1")
+    expect(categories).to_have_text("1")
     files = {}
     for label in ("Download", "Provenance"):
         with app.expect_download() as download:
