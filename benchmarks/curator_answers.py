@@ -43,7 +43,7 @@ class SimulatedCurator:
                 return Answer(Response.NAME, main), 1
             case Ask.SAME | Ask.SPLIT:
                 alike = main == Counter(beside).most_common(1)[0][0]
-                clear = [*shown, *beside].count(main) >= CLEAR_MAJORITY * len(shown + beside)
+                clear = all(s.count(main) >= CLEAR_MAJORITY * len(s) for s in (shown, beside))
                 yes = clear if question.kind is Ask.SAME else not alike
                 return Answer(Response.YES if yes else Response.NO), 1
             case Ask.GROUP | Ask.NOVEL if count < CLEAR_MAJORITY * len(shown):

@@ -35,6 +35,6 @@ def methods_paragraph(dataset: Dataset, discarded: int, agreements: Sequence[str
         sentences.append(f"No category was given to {counted(unsorted, 'image')}.")
     if discarded:
         sentences.append(f"We discarded {counted(discarded, 'further image')}.")
-    sentences.append(f"{dataset.accuracy or 'The accuracy of the predictions was not measured'}.")
+    sentences.append(f"{dataset.accuracy or 'No spot check of the predictions was made'}.")
     sentences += [f"A random sample was labelled again, blind. {each}." for each in agreements]
     return " ".join(sentences)

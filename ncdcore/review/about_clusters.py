@@ -54,7 +54,7 @@ def same(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
         named = category.named and other.named
         synonyms = named and _named_alike(category.label, other.label)
         if synonyms or likeness[column].argmax() == row:
-            sides = (spread(_ranked(evidence, c.id), A_SIDE) for c in (category, other))
+            sides = (_examples(evidence, c.id) for c in (category, other))
             question = Question(Ask.SAME, next(sides), category.id, other.id, beside=next(sides))
             distinct = named and not synonyms and likeness[row, column] < AS_ONE
             chance = memory.success(Ask.SAME, NAMED_PRIOR if distinct else SAME_PRIOR)
@@ -69,6 +69,13 @@ def _named_alike(first: str, second: str) -> bool:
         for name in (first, second)
     )
     return a <= b or b <= a
+
+
+def _examples(evidence: Evidence, category: int) -> list[int]:
+    """Given and confirmed images if there are enough: wrong predictions make two seem the same."""
+    ranked = _ranked(evidence, category)
+    verified = ranked[evidence.state.verified[ranked]]
+    return spread(verified if len(verified) >= A_SIDE else ranked, A_SIDE)
 
 
 def _ranked(evidence: Evidence, category: int) -> np.ndarray:

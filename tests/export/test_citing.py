@@ -198,6 +198,6 @@ def test_the_report_has_a_methods_paragraph(survey, tmp_path):
         f"facebook/dinov2-small (revision {survey.provenance()['model_revision']})",
         "60 were supplied with the images, 3 were confirmed by 1 curator, and 136 are",
         "discarded 1 further image",
-        "accuracy of the predictions was not measured",
+        "No spot check of the predictions was made",
     ):
         assert fact in paragraph

@@ -59,6 +59,14 @@ def test_two_halves_of_one_thing_are_compared(desk):
     assert len(np.unique(review.state.category)) == 2
 
 
+def test_a_category_is_compared_by_its_confirmed_images(desk):
+    review = desk(np.repeat([1, 1, 2], 50), np.repeat([1, 2, 3], 50), named=[1, 2, 3])
+    review.apply(Decision(Kind.CONFIRM, "", np.arange(4), np.ones(4, int)))
+    question = review.ask()
+    assert question.kind is Ask.SAME
+    assert {0, 1, 2, 3} in (set(question.shown), set(question.beside))
+
+
 def test_a_page_of_doubtful_images_confirms_just_those_shown(desk):
     doubtful = np.arange(120) % 5 == 0
     review = desk(THREE, THREE, named=[1, 2, 3], confidence=np.where(doubtful, 0.3, 0.99))
