@@ -1,5 +1,6 @@
 """Under `torchrun`, the first process carries out the command, and the others help it train."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -27,6 +28,7 @@ def assembled() -> Iterator[None]:
         if torch.distributed.get_rank():
             while fitting := _broadcast(None):
                 fitting.run()
+            _finish_together()
             sys.exit()
         try:
             yield
@@ -34,6 +36,7 @@ def assembled() -> Iterator[None]:
             if ending.code:  # torchrun stops the helpers of a process that fails.
                 raise
         _broadcast(None)
+        _finish_together()
     finally:
         torch.distributed.destroy_process_group()
 
@@ -46,6 +49,14 @@ def call_helpers(fitting: Fitting) -> None:
         raise CuratorError("Start 'ncd' under torchrun; a script cannot be run there.")
     if processes() > 1:
         _broadcast(fitting)
+
+
+def _finish_together() -> None:
+    """Gloo's threads must drop their tensors before Python shuts down, or the process aborts."""
+    import torch
+
+    gc.collect()  # A finished training may still hold the process group, and so its threads.
+    torch.distributed.barrier()
 
 
 def _broadcast(value: Any) -> Any:

@@ -73,9 +73,9 @@ def test_every_format_carries_its_provenance_and_on_request_no_path(survey, smal
         assert re.fullmatch("[0-9a-f]{40}", about["model_revision"])
         assert (about["licence"], about["authors"]) == ("CC-BY-4.0", ["A & B", "Ünal, C."])
         assert about["images_sha256"] == of_all
-        assert tmp_path.parent.name.encode() not in contents(out), form
+        assert small_sample.parent.name.encode() not in contents(out), form
     survey.export(tmp_path / "plain.csv")
-    assert tmp_path.parent.name.encode() in contents(tmp_path / "plain.csv")
+    assert small_sample.parent.name.encode() in contents(tmp_path / "plain.csv")
     with pytest.raises(CuratorError, match="A link is an absolute path"):
         survey.export(tmp_path / "linked", "folders", links=True, portable=True)
 

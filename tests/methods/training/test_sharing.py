@@ -14,6 +14,7 @@ from torch.optim.optimizer import register_optimizer_step_post_hook
 from ncdcore.evaluation.metrics import clustering_accuracy
 from ncdcore.methods.interface import Workspace
 from ncdcore.methods.registry import find_method
+from ncdcore.pipeline.torchrun import _finish_together
 
 BIN = Path(sys.executable).parent
 RUNS = {
@@ -71,4 +72,5 @@ if __name__ == "__main__":
     folder = Path(sys.argv[1])
     outcomes = train_each(*pickle.loads((folder / "problem").read_bytes()))
     (folder / os.environ["RANK"]).write_bytes(pickle.dumps(outcomes))
+    _finish_together()
     torch.distributed.destroy_process_group()
