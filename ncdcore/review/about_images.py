@@ -9,9 +9,10 @@ from ncdcore.review.evidence import ALTERNATIVES, Evidence
 from ncdcore.review.memory import Memory
 from ncdcore.review.questions import Ask, Candidate, Question
 
-PAGE = 24  # Small enough that the model learns from one page before the next.
-SHORTLIST = 12 * PAGE  # room to pick a varied page, from images that are all in doubt
-SPREAD = 2  # images put right by one correction, once the model has learned from it
+PAGE = 16  # Small enough that the model learns from one page before the next.
+SAMPLE_PAGE = 24  # A random sample is mostly right, and so quicker to judge.
+SHORTLIST = 18 * PAGE  # room to pick a varied page, from images that are all in doubt
+SPREAD = 3  # images put right by one correction, once the model has learned from it
 FOCUS = 4  # power of an image's own doubt: only a wrong proposal has much to teach
 REACH = 2000  # The most doubtful images, on which an answer's effect is reckoned.
 
@@ -59,7 +60,7 @@ def _alike_together(evidence: Evidence, page: np.ndarray) -> list[int]:
 def check(evidence: Evidence, unjudged: list[int]) -> Question:
     """A page of a spot check. It is about the labels as they were when the sample was drawn."""
     assert evidence.state.sample is not None
-    then, page = evidence.state.sample.category, unjudged[:PAGE]
+    then, page = evidence.state.sample.category, unjudged[:SAMPLE_PAGE]
     choices = []
     for image in page:
         first = evidence.state.resolve(int(then[image]))

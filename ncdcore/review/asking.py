@@ -26,7 +26,8 @@ def next_question(
         busy[_subjects(view, question)] = True
     if left := _not_taken(spot_check.unjudged(view.state), Ask.CHECK, taken):
         return about_images.check(evidence, left)
-    if page := _not_taken(count_check.waiting(view.state), Ask.COUNT, taken)[: about_images.PAGE]:
+    waiting = _not_taken(count_check.waiting(view.state), Ask.COUNT, taken)
+    if page := waiting[: about_images.SAMPLE_PAGE]:
         return Question(Ask.COUNT, page, choices=[evidence.choices(image) for image in page])
     state = replace(view.state, answers=_as_remembered(view, taken))
     evidence = Evidence(replace(view, state=state), vectors)

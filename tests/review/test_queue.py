@@ -68,7 +68,7 @@ def test_a_category_is_compared_by_its_confirmed_images(desk):
 
 
 def test_a_page_of_doubtful_images_confirms_just_those_shown(desk):
-    doubtful = np.arange(120) % 5 == 0
+    doubtful = np.isin(np.arange(120), np.arange(about_images.PAGE) * 7)
     review = desk(THREE, THREE, named=[1, 2, 3], confidence=np.where(doubtful, 0.3, 0.99))
     page = review.ask()
     assert (page.kind, sorted(page.shown)) == (Ask.DOUBTFUL, np.flatnonzero(doubtful).tolist())
@@ -206,7 +206,7 @@ def test_a_young_category_is_grown_however_sure_the_model_is(desk):
 
 
 def test_alike_images_are_neighbours_on_a_page(desk):
-    truth = np.tile([1, 2, 3], 8)
-    review = desk(truth, np.ones(24, int), named=[1], confidence=0.3)
+    truth = np.tile([1, 2, 3], 5)
+    review = desk(truth, np.ones(15, int), named=[1], confidence=0.3)
     (page,) = about_images.doubtful(review.evidence, Memory(review.state))
     assert np.count_nonzero(np.diff(truth[page.question.shown])) == 2
