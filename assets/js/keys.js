@@ -18,7 +18,8 @@ export function keyName(event) {
 }
 
 function dispatch(event) {
-  const field = event.target.closest?.("input:not([type=checkbox]), textarea, select, canvas");
+  // The field of a dialog that has just closed keeps the focus until the next frame.
+  const field = !event.target.closest?.("dialog:not([open])") && event.target.closest?.("input:not([type=checkbox]), textarea, select, canvas");
   const key = keyName(event);
   if (field && !(field.dataset.untouched && key.startsWith("mod+") && key !== "mod+a")) return;
   if (document.querySelector("dialog[open], [role=dialog]")) return;

@@ -48,9 +48,12 @@ def test_checks_give_the_counts_intervals_that_a_later_batch_does_not_share(
     hat = next(row for row in downloaded_rows(page, "Download") if row["label"] == "hat")
     assert 2 == int(hat["certain"]) <= int(hat["low"]) <= float(hat["estimate"]) <= int(hat["high"])
     page.get_by_role("radio", name="The model's errors").click()
-    expect(page.get_by_text("of hat in")).to_be_visible()
+    view, confusions = project.view(), project.counting.confusions()
+    assert "hat" in {view.label(each.true) for each in confusions}
+    main = f"of {view.label(confusions[0].true)} in {view.label(confusions[0].predicted)}."
+    expect(page.get_by_text(main)).to_be_visible()
     page.locator(".tile").first.wait_for()
-    assert tile_ids(page)[0] == project.counting.confusions()[0].images[0]
+    assert tile_ids(page)[0] == confusions[0].images[0]
 
     (batch := tmp_path / "second").mkdir()
     for path in sorted((small_sample / "images").iterdir())[:3]:
