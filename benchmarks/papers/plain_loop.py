@@ -12,9 +12,9 @@ from torchvision import transforms
 from benchmarks.papers.auxssl import Split
 from ncdcore.methods.auxssl import losses, pairs
 from ncdcore.methods.auxssl.model import ThreeHeads
-from ncdcore.methods.auxssl.resnet import ResNet18
 from ncdcore.methods.auxssl.settings import Settings
 from ncdcore.methods.interface import NONE
+from ncdcore.methods.training.resnet import ResNet18
 
 WORKERS = min(os.cpu_count() or 1, 8)
 

@@ -12,6 +12,7 @@ from ncdcore.progress import Report, silent
 if TYPE_CHECKING:
     from ncdcore.features.backbone import Backbone
     from ncdcore.methods.auto.encoder import Encoder
+    from ncdcore.methods.training.network import Network
 
 NONE = -1
 
@@ -46,6 +47,10 @@ class Problem:
     seed: int = 0
     views: Rows | None = None  # (N, V, E) further features, from the backbone's earlier layers
     encoder: "Encoder | None" = None  # an earlier run's, to keep instead of learning another
+    tuned: Rows | None = None  # (N, T) from a trained network
+    # Their weight beside the frozen features and views. The labels cannot choose it: the network
+    # has learned them by heart.
+    tuned_share: float = 1.0
 
     @property
     def decided(self) -> np.ndarray:
@@ -85,6 +90,7 @@ class Problem:
             rejections=np.column_stack([np.searchsorted(rows, images), classes]),
             previous=None if self.previous is None else self.previous[rows],
             views=None if self.views is None else self.views[rows],
+            tuned=None if self.tuned is None else self.tuned[rows],
         )
 
     @classmethod
@@ -129,6 +135,24 @@ class Workspace:
 
 
 @dataclass(frozen=True)
+class Trial:
+    """Accuracy, from 0 to 1, on some held-out images, without and with the trained network."""
+
+    images: int
+    before: float
+    after: float
+
+
+@dataclass(frozen=True)
+class Validation:
+    """What training did for labelled images that it was not told about."""
+
+    known: Trial  # images of classes that it learned from other images
+    unseen: Trial | None  # those of whole classes that were hidden; None if too few are labelled
+    lost: bool  # If so, the result is that of `auto`, and has no network.
+
+
+@dataclass(frozen=True)
 class Result:
     assignment: np.ndarray  # (N,) the problem's classes; NONE if every one is ruled out
     confidence: np.ndarray  # (N,) in [0, 1]: how likely the assignment is right
@@ -136,3 +160,6 @@ class Result:
     embedding: np.ndarray  # (N, d) unit rows; drives the map, the order of grids, and splits
     notes: tuple[str, ...] = ()  # whole sentences for the curator
     encoder: "Encoder | None" = None  # gives the embedding of further images, if the method can
+    network: "Network | None" = None  # what a method has trained
+    tuned: np.ndarray | None = None  # (N, T) that network's features, which the encoder needs
+    validation: Validation | None = None

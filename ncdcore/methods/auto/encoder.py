@@ -1,6 +1,6 @@
 """The map from an image's features and views to its embedding, chosen by the labels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -22,19 +22,29 @@ from ncdcore.numerics.whitening import principal_axes, whitening, within_covaria
 
 @dataclass(frozen=True)
 class Encoder:
-    mean: np.ndarray  # (D,) of the features and the views, side by side
+    mean: np.ndarray  # (D,) of the features, the views and the tuned features, side by side
     scale: np.ndarray  # (D,) standardises them
     matrix: np.ndarray  # (D, d) weighs the views, reduces and whitens
     shares: np.ndarray  # (1 + V,) the weight of the final layer, then of each view
     shrinkage: np.ndarray  # (1,) of the whitening
+    # (1,) the weight of a trained network's features against all those; 0 if it takes none
+    tuned_share: np.ndarray = field(default_factory=lambda: np.zeros(1))
+
+    @property
+    def uses_tuned(self) -> bool:
+        return bool(self.tuned_share[0])
 
     @property
     def uses_views(self) -> bool:
         return len(self.shares) > 1
 
-    def embed(self, features: np.ndarray, views: np.ndarray | None) -> np.ndarray:
+    def embed(
+        self, features: np.ndarray, views: np.ndarray | None, tuned: np.ndarray | None = None
+    ) -> np.ndarray:
         """(N, d) unit rows."""
-        blocks = _blocks(features, views if self.uses_views else None)
+        blocks = _blocks(
+            features, views if self.uses_views else None, tuned if self.uses_tuned else None
+        )
         joined = np.hstack(blocks)
         joined -= self.mean
         joined *= self.scale
@@ -45,7 +55,7 @@ class Encoder:
         return points
 
     def encode(self, problem: Problem) -> np.ndarray:
-        return self.embed(problem.features, None if problem.views is None else problem.views[:])
+        return self.embed(*_inputs(problem))
 
     def standardised(self, features: np.ndarray) -> np.ndarray:
         """The final layer alone, before any label has shaped it."""
@@ -56,7 +66,7 @@ class Encoder:
 def learn_encoder(problem: Problem, rng: np.random.Generator) -> Encoder:
     """Standardise each view, weigh the views, keep the principal axes, and whiten."""
     study = problem.among(_studied_rows(problem, rng))
-    blocks = _blocks(study.features, None if study.views is None else study.views[:])
+    blocks = _blocks(*_inputs(study))
     means = [block.mean(0, dtype=float).astype(np.float32) for block in blocks]
     centred = [block - mean for block, mean in zip(blocks, means, strict=True)]
     scales = [_standardising(block) for block in centred]
@@ -64,19 +74,23 @@ def learn_encoder(problem: Problem, rng: np.random.Generator) -> Encoder:
     pool = np.flatnonzero(~study.given)
     if study.only_new or len(pool) < len(study.given) // 10:
         pool = np.arange(len(study.given))  # The labelled images' like are not in the pool.
-    shares = _choose_shares(views, study.decided, pool)
+    if study.tuned is None:
+        shares = every_share = _choose_shares(views, study.decided, pool)
+        tuned_share = 0.0
+    else:
+        shares, tuned_share = _choose_shares(views[:-1], study.decided, pool), study.tuned_share
+        every_share = np.append((1 - tuned_share) * shares, tuned_share)
 
-    mixed = _mixed(views, shares)
+    mixed = _mixed(views, every_share)
     axes = principal_axes(mixed, WIDTH, rng)
     points = unit(mixed @ axes)
     local = _neighbour_covariance(points)
     shrinkage = _choose_shrinkage(points, local, study.decided, pool)
-    weights = np.repeat(np.sqrt(shares), [len(scale) for scale in scales])
+    weights = np.repeat(np.sqrt(every_share), [len(scale) for scale in scales])
     whiten = whitening(local + within_covariance(points, study.labels), shrinkage)
     matrix = (weights[:, None] * (axes @ whiten)).astype(np.float32)
-    return Encoder(
-        np.concatenate(means), np.concatenate(scales), matrix, shares, np.array([shrinkage])
-    )
+    mean, scale = np.concatenate(means), np.concatenate(scales)
+    return Encoder(mean, scale, matrix, shares, np.array([shrinkage]), np.array([tuned_share]))
 
 
 def can_validate(labels: np.ndarray) -> bool:
@@ -91,9 +105,16 @@ def _studied_rows(problem: Problem, rng: np.random.Generator) -> np.ndarray:
     return np.union1d(first, order[~np.isin(order, first)][: STUDIED - len(first)])
 
 
-def _blocks(features: np.ndarray, views: np.ndarray | None) -> list[np.ndarray]:
-    further = [] if views is None else list(views.swapaxes(0, 1))
-    return [np.asarray(block, np.float32) for block in (features, *further)]
+def _inputs(problem: Problem) -> tuple[np.ndarray, np.ndarray | None, np.ndarray | None]:
+    views, tuned = (None if rows is None else rows[:] for rows in (problem.views, problem.tuned))
+    return problem.features, views, tuned
+
+
+def _blocks(
+    features: np.ndarray, views: np.ndarray | None, tuned: np.ndarray | None
+) -> list[np.ndarray]:
+    blocks = (features, *([] if views is None else views.swapaxes(0, 1)), tuned)
+    return [np.asarray(block, np.float32) for block in blocks if block is not None]
 
 
 def _standardising(centred: np.ndarray) -> np.ndarray:

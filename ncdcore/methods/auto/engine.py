@@ -31,7 +31,7 @@ class Sample:
     @classmethod
     def of(cls, whole: Problem, size: int = SAMPLE) -> "Sample":
         drawn = draw_sample(whole, size)
-        copied = originals(replace(whole, views=None).among(drawn))
+        copied = originals(replace(whole, views=None, tuned=None).among(drawn))
         distinct, original = np.unique(copied, return_inverse=True)
         return cls(whole.among(drawn[distinct]), drawn, original)
 

@@ -34,6 +34,9 @@ def describe(
 def _representation(problem: Problem, encoder: Encoder) -> str | None:
     if problem.encoder:
         return None
+    if encoder.uses_tuned:
+        share = encoder.tuned_share[0]
+        return f"The trained network has a share of {share:.0%} in how the images are compared."
     if not can_validate(problem.decided):
         return "With no labels to choose by, the images were compared mostly as wholes."
     ranked = sorted(zip(encoder.shares, VIEW_WORDS, strict=False), reverse=True)

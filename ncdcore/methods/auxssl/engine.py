@@ -7,20 +7,23 @@ import torch
 
 from ncdcore.methods.auxssl.model import PRETRAINED_LENGTH, ThreeHeads
 from ncdcore.methods.auxssl.options import Options
-from ncdcore.methods.auxssl.resnet import ResNet18
 from ncdcore.methods.auxssl.settings import Settings, phases, resolve
 from ncdcore.methods.auxssl.trainer import AuxTrainer
 from ncdcore.methods.interface import NONE, Problem, Result, Workspace
 from ncdcore.methods.training import cost
+from ncdcore.methods.training.applying import saved
 from ncdcore.methods.training.encoders import centred, pretrained_encoder
 from ncdcore.methods.training.guidance import Guidance, allowed
 from ncdcore.methods.training.hardware import Hardware
 from ncdcore.methods.training.inputs import Framing, Inputs, PixelInputs
 from ncdcore.methods.training.loop import train
+from ncdcore.methods.training.network import Architecture
+from ncdcore.methods.training.resnet import ResNet18
 from ncdcore.methods.training.survey import (
     all_alike,
     count_classes,
     count_note,
+    keeping,
     survey,
     untrained,
     without_gaps,
@@ -50,20 +53,23 @@ def fit(problem: Problem, options: Options, workspace: Workspace) -> Result:
         return untrained(surveyed, "Fewer than two different unlabelled images look new")
     rows = np.flatnonzero(new | (guidance.targets != NONE))
     with hardware.training(problem.seed, OUT_OF_MEMORY):
-        model, inputs = _build(problem, surveyed, classes, settings, workspace, hardware)
+        model, inputs, architecture = _build(
+            problem, surveyed, classes, settings, workspace, hardware
+        )
         trainer = AuxTrainer(model, inputs, rows, guidance, settings, phases(settings), hardware)
         train(trainer, workspace, problem.seed)
         outputs = _predict(trainer, inputs, guidance, workspace, hardware)
     kept = np.where(believed < problem.persistent, believed, NONE)  # auto's clusters are replaced.
     assignment = np.where(new, problem.known + outputs.clusters.argmax(1), kept)
     novelty = outputs.mixed[:, problem.known :].sum(1).clip(0, 1)
-    return Result(
+    result = Result(
         assignment=without_gaps(assignment, problem.persistent),
         confidence=np.where(new, outputs.clusters.max(1), surveyed.confidence),
         novelty=np.where(new, novelty, surveyed.novelty),
-        embedding=unit(outputs.features),
+        embedding=outputs.features / model.scale,
         notes=count_note(problem, classes) + _notes(problem, new, settings),
     )
+    return keeping(problem, result, saved(model.encoder, architecture))
 
 
 def estimate_seconds(images: int, options: Options, device: str) -> float:
@@ -105,18 +111,19 @@ def _build(
     settings: Settings,
     workspace: Workspace,
     hardware: Hardware,
-) -> tuple[ThreeHeads, Inputs]:
+) -> tuple[ThreeHeads, Inputs, Architecture]:
     known, new = problem.known, classes - problem.known
     if settings.network == "resnet18":
-        return from_random_weights(problem, new, settings, workspace, hardware)
-    encoder, inputs = pretrained_encoder(
+        shape = Architecture("resnet18", settings.image_size, settings.width, settings.stem_stride)
+        return *from_random_weights(problem, new, settings, workspace, hardware), shape
+    encoder, inputs, architecture = pretrained_encoder(
         settings.network, problem.features, settings.flip, workspace, hardware
     )
     model = ThreeHeads(encoder, problem.features.shape[1], known, new, PRETRAINED_LENGTH)
     groups = np.where(surveyed.assignment < classes, surveyed.assignment, NONE)
     centres = group_means(unit(centred(problem.features)), groups, classes)
     model.start_from(torch.from_numpy(unit(centres)))
-    return model, inputs
+    return model, inputs, architecture
 
 
 @torch.no_grad()

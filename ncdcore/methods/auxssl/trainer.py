@@ -9,7 +9,6 @@ from torch import Tensor, nn
 
 from ncdcore.methods.auxssl import losses, pairs
 from ncdcore.methods.auxssl.model import ThreeHeads
-from ncdcore.methods.auxssl.resnet import ResNet18
 from ncdcore.methods.auxssl.settings import Phase, Settings
 from ncdcore.methods.interface import NONE
 from ncdcore.methods.training.augment import rotations
@@ -17,6 +16,7 @@ from ncdcore.methods.training.encoders import encode_all, parameter_groups, set_
 from ncdcore.methods.training.guidance import Guidance, allowed, rejection_loss, target_loss
 from ncdcore.methods.training.hardware import Hardware
 from ncdcore.methods.training.inputs import Inputs
+from ncdcore.methods.training.resnet import ResNet18
 from ncdcore.methods.training.sharing import shared
 from ncdcore.progress import Report
 

@@ -12,14 +12,17 @@ from ncdcore.methods.selflabel.schedule import Schedule
 from ncdcore.methods.selflabel.start import find_start
 from ncdcore.methods.selflabel.trainer import SelfLabelModel, SelfLabelTrainer
 from ncdcore.methods.training import cost
+from ncdcore.methods.training.applying import saved
 from ncdcore.methods.training.encoders import centred, pretrained_encoder
 from ncdcore.methods.training.guidance import Guidance
 from ncdcore.methods.training.hardware import Hardware
 from ncdcore.methods.training.loop import train
+from ncdcore.methods.training.network import Architecture
 from ncdcore.methods.training.survey import (
     all_alike,
     count_classes,
     count_note,
+    keeping,
     survey,
     untrained,
     without_gaps,
@@ -38,18 +41,19 @@ def fit(problem: Problem, options: Options, workspace: Workspace) -> Result:
     hardware = Hardware.named(workspace.device)
     guidance = Guidance.of(problem, classes)
     with hardware.training(problem.seed, OUT_OF_MEMORY):
-        trainer = build_trainer(problem, guidance, options, workspace, hardware)
+        trainer, architecture = build_trainer(problem, guidance, options, workspace, hardware)
         train(trainer, workspace, problem.seed)
         features, logits = trainer.predict(workspace.report)
         chances, embedding = logits.softmax(1).cpu().numpy(), features.cpu().numpy()
     assignment = np.where(guidance.ruled_out.all(1), NONE, chances.argmax(1))
-    return Result(
+    result = Result(
         assignment=without_gaps(assignment, problem.persistent),
         confidence=np.where(assignment == NONE, 0, chances.max(1)),
         novelty=chances[:, problem.known :].sum(1).clip(0, 1),
-        embedding=unit(embedding),
+        embedding=embedding,
         notes=count_note(problem, classes),
     )
+    return keeping(problem, result, saved(trainer.model.encoder, architecture))
 
 
 def estimate_seconds(images: int, options: Options, device: str) -> float:
@@ -61,7 +65,7 @@ def estimate_seconds(images: int, options: Options, device: str) -> float:
 
 def build_trainer(
     problem: Problem, guidance: Guidance, options: Options, workspace: Workspace, hardware: Hardware
-) -> SelfLabelTrainer:
+) -> tuple[SelfLabelTrainer, Architecture]:
     workspace.report(Progress("Looking for the known categories"))
     classes = guidance.ruled_out.shape[1]
     vectors = unit(centred(problem.features))  # What every encoder gives before it has learned.
@@ -73,13 +77,14 @@ def build_trainer(
         problem, vectors, guidance.targets, present.numpy(), classes, options.over_clustering
     )
     schedule = Schedule.of(options, int((~problem.given).sum()), hardware.device.type)
-    encoder, inputs = pretrained_encoder(
+    encoder, inputs, architecture = pretrained_encoder(
         schedule.network, problem.features, options.flip, workspace, hardware
     )
     model = SelfLabelModel(encoder, vectors, start, weights)
-    return SelfLabelTrainer(
+    trainer = SelfLabelTrainer(
         model, inputs, problem, guidance, start.pinned, options, schedule, hardware
     )
+    return trainer, architecture
 
 
 def _present_classes(

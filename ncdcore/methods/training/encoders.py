@@ -12,10 +12,12 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ncdcore.errors import CuratorError
+from ncdcore.features.backbone import Backbone
 from ncdcore.methods.interface import Workspace
 from ncdcore.methods.training.hardware import Hardware
 from ncdcore.methods.training.inputs import FeatureInputs, Framing, Inputs, PixelInputs
 from ncdcore.methods.training.loop import diverged
+from ncdcore.methods.training.network import Architecture
 from ncdcore.progress import Progress, Report
 
 Depth = Literal["adapter", "last-blocks", "backbone"]
@@ -40,7 +42,10 @@ class Adapter(nn.Module):
 
 
 class TunedBackbone(nn.Module):
-    """The backbone with its last blocks, or all of it, free to learn, and an adapter on top."""
+    """The backbone with its last blocks, or all of it, free to learn, and an adapter on top.
+
+    With `nn.Identity` for the backbone, it is the adapter alone, and takes the frozen features.
+    """
 
     centre: Tensor
 
@@ -59,6 +64,8 @@ class TunedBackbone(nn.Module):
         return self
 
     def forward(self, images: Tensor) -> Tensor:
+        if isinstance(self.backbone, Backbone) and images.shape[-1] != self.backbone.size:
+            images = F.interpolate(images, self.backbone.size, mode="bilinear")
         return self.adapter(self.backbone(images).float() - self.centre)
 
 
@@ -77,10 +84,11 @@ def blocks(model: nn.Module) -> list[nn.Module]:
 
 def pretrained_encoder(
     depth: Depth, features: np.ndarray, flip: bool, workspace: Workspace, hardware: Hardware
-) -> tuple[nn.Module, Inputs]:
+) -> tuple[nn.Module, Inputs, Architecture]:
     centre = centre_of(features)
     if depth == "adapter":
-        return Adapter(len(centre)), FeatureInputs(features - centre, hardware)
+        adapter = TunedBackbone(nn.Identity(), centre, whole=True)
+        return adapter, FeatureInputs(features, centre, hardware), Architecture(depth)
     if workspace.backbone is None:
         raise CuratorError("There is no backbone to train. Use the adapter.")
     workspace.report(Progress("Loading the model"))
@@ -89,8 +97,10 @@ def pretrained_encoder(
         raise CuratorError(
             "Cannot find this backbone's last blocks. Train all of it, or the adapter."
         )
-    inputs = PixelInputs(len(features), Framing.cropped(backbone.size, flip), workspace, hardware)
-    return TunedBackbone(backbone, centre, whole=depth == "backbone"), inputs
+    framing = Framing.cropped(backbone.size, flip)
+    inputs = PixelInputs(len(features), framing, workspace, hardware)
+    tuned = TunedBackbone(backbone, centre, whole=depth == "backbone")
+    return tuned, inputs, Architecture(depth, framing.side)
 
 
 def parameter_groups(model: nn.Module, backbone_share: float) -> list[dict[str, object]]:

@@ -8,7 +8,6 @@ from typing import Protocol
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional as F
 
 from ncdcore.errors import CuratorError
 from ncdcore.methods.interface import Workspace
@@ -36,9 +35,9 @@ class Inputs(Protocol):
 
 
 class FeatureInputs:
-    def __init__(self, features: np.ndarray, hardware: Hardware) -> None:
+    def __init__(self, features: np.ndarray, centre: np.ndarray, hardware: Hardware) -> None:
         self._features = hardware.send(features.astype(np.float32))
-        self._hardware = hardware
+        self._centre, self._hardware = hardware.send(centre), hardware
 
     def __len__(self) -> int:
         return len(self._features)
@@ -47,7 +46,7 @@ class FeatureInputs:
         return _resident_batches(self._features, order, self._hardware)
 
     def augment(self, batch: Tensor) -> Tensor:
-        return batch * (torch.rand_like(batch) >= FEATURE_DROPOUT)
+        return torch.where(torch.rand_like(batch) >= FEATURE_DROPOUT, batch, self._centre)
 
     def prepare(self, batch: Tensor) -> Tensor:
         return batch
@@ -103,10 +102,7 @@ class PixelInputs:
         return random_crops(batch, self._framing.size, self._framing.padding, self._framing.flip)
 
     def prepare(self, batch: Tensor) -> Tensor:
-        images, size = to_floats(batch), self._framing.size
-        if batch.shape[1] == size:
-            return images
-        return F.interpolate(images, size, mode="bilinear")  # Whole, like the cached features.
+        return to_floats(batch)
 
     def _read_all(self, device: torch.device, workspace: Workspace) -> Tensor:
         side = self._framing.side

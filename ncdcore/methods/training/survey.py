@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ncdcore.methods.auto.encoder import learn_encoder
 from ncdcore.methods.interface import NONE, Problem, Result, Workspace
 from ncdcore.methods.registry import find_method
+from ncdcore.methods.training.network import Network
 
 
 def survey(problem: Problem, workspace: Workspace) -> Result:
@@ -38,6 +40,16 @@ def all_alike(problem: Problem) -> bool:
 def untrained(surveyed: Result, reason: str) -> Result:
     note = f"{reason}, so nothing was trained. This is the result of the method auto."
     return replace(surveyed, notes=(*surveyed.notes, note))
+
+
+def keeping(problem: Problem, result: Result, network: Network) -> Result:
+    """Add what places further images. The result's `embedding` is this network's features."""
+    tuned = replace(problem, tuned=result.embedding, tuned_share=1.0)
+    encoder = learn_encoder(tuned, np.random.default_rng(problem.seed))
+    embedding = encoder.encode(tuned)
+    return replace(
+        result, embedding=embedding, encoder=encoder, network=network, tuned=result.embedding
+    )
 
 
 def without_gaps(assignment: np.ndarray, persistent: int) -> np.ndarray:

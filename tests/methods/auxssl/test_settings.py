@@ -2,8 +2,8 @@ import pytest
 
 from ncdcore.errors import CuratorError
 from ncdcore.methods.auxssl.options import Options
-from ncdcore.methods.auxssl.resnet import ResNet18
 from ncdcore.methods.auxssl.settings import phases, resolve
+from ncdcore.methods.training.resnet import ResNet18
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,8 @@ def selflabel_trainer(toy, hardware):
     problem = toy.problem(only_new=True)
     options = SelfLabelOptions(network="last-blocks", epochs=2, batch_size=40)
     workspace = Workspace(pixels=toy.pixels, backbone=random_backbone)
-    return selflabel.build_trainer(problem, Guidance.of(problem, 5), options, workspace, hardware)
+    guidance = Guidance.of(problem, 5)
+    return selflabel.build_trainer(problem, guidance, options, workspace, hardware)[0]
 
 
 @contextmanager

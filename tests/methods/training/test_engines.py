@@ -107,7 +107,7 @@ def test_selflabel_keeps_images_out_of_a_class_that_only_the_labelled_set_has(to
 def test_eq_10_resets_the_known_rows_to_the_source_prototypes_each_epoch(toy):
     problem, options = toy.problem(), SelfLabelOptions(learning_rate=1e-6)
     guidance, hardware = Guidance.of(problem, 5), Hardware.named("cpu")
-    trainer = build_trainer(problem, guidance, options, Workspace(), hardware)
+    trainer, _ = build_trainer(problem, guidance, options, Workspace(), hardware)
     memory, rows = trainer.model.memory.numpy().copy(), trainer.model.classifier.data
     rows.fill_(1)
     next(trainer.epoch(1))
