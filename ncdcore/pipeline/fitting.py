@@ -27,15 +27,22 @@ class Fitting:
 
     def run(self, report: Report = silent) -> Result:
         settings = self.settings
-        workspace = Workspace(
-            settings.device, report, self.checkpoints, self._pixels, self._backbone
-        )
+        workspace = workspace_of(self.images, settings, report, self.checkpoints)
         return find_method(settings.method).fit(self.problem, settings.options, workspace)
 
-    def _pixels(self, rows: np.ndarray, side: int) -> np.ndarray:
-        return read_pixels([self.images[row].item for row in rows], side)
 
-    def _backbone(self) -> "Backbone":
+def workspace_of(
+    images: Sequence[SourceImage],
+    settings: Settings,
+    report: Report,
+    checkpoints: Path | None = None,
+) -> Workspace:
+    def pixels(rows: np.ndarray, side: int) -> np.ndarray:
+        return read_pixels([images[row].item for row in rows], side)
+
+    def backbone() -> "Backbone":
         from ncdcore.features.backbone import load_backbone
 
-        return load_backbone(self.settings.backbone)
+        return load_backbone(settings.backbone)
+
+    return Workspace(settings.device, report, checkpoints, pixels, backbone)

@@ -6,6 +6,7 @@ from ncdcore.images.look import Look
 from ncdcore.images.survey import with_look
 from ncdcore.progress import Report
 from ncdcore.store.catalogue import write_look
+from ncdcore.store.networks import TUNED
 from ncdcore.store.settings import Settings
 
 
@@ -16,7 +17,7 @@ def change_look(ledger: Ledger, look: Look, settings: Settings, report: Report) 
     read_again(images, ledger.view().discarded, embedder, report)
     with ledger.db.transaction():
         # First, since they are made again for whichever look is saved.
-        for made_from_pictures in ("words/search-*", "views/*", "features/*"):
+        for made_from_pictures in ("words/search-*", "views/*", "features/*", f"runs/*/{TUNED}"):
             for path in folder.glob(made_from_pictures):
                 path.unlink()
         write_look(ledger.db, images[0].look)

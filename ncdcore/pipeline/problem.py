@@ -26,7 +26,7 @@ class ProjectProblem:
 
 
 @dataclass(frozen=True)
-class _Subset:
+class Subset:
     """Some rows of an array that is mapped from disk, read only as they are asked for."""
 
     array: np.ndarray
@@ -82,7 +82,7 @@ def state_problem(
         new_classes=settings.new_classes,
         only_new=settings.only_new,
         seed=settings.seed,
-        views=None if views is None else _Subset(views, rows),
+        views=None if views is None else Subset(views, rows),
     )
     return ProjectProblem(problem, rows, persistent)
 

@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,10 +18,12 @@ from ncdcore.files.text import counted
 from ncdcore.methods.interface import NONE
 from ncdcore.pipeline.fitting import Fitting
 from ncdcore.pipeline.intake import project_features, project_views, saved_precision
+from ncdcore.pipeline.network import WITHOUT_WEIGHTS, lost_weights, with_tuned
 from ncdcore.pipeline.problem import state_problem
 from ncdcore.pipeline.run import only_run
 from ncdcore.progress import Progress, Report
 from ncdcore.store.arrays import load_if_whole
+from ncdcore.store.networks import TUNED
 from ncdcore.store.runs import NO_PROPOSAL, Run, read_refit, write_arrays, write_part, write_refit
 
 
@@ -43,7 +46,7 @@ def check(ledger: Ledger, report: Report) -> list[Finding]:
         for run in ledger.runs():
             if damaged := run.damaged_files():
                 found.append(_mend_run(ledger, run, damaged, report))
-    return [*found, *_images(ledger)]
+    return [*found, *_network(ledger), *_images(ledger)]
 
 
 def _clear_leftovers(ledger: Ledger) -> None:
@@ -94,9 +97,17 @@ def _refits(ledger: Ledger) -> Iterator[Finding]:
 
 
 def _made_on_demand(project: Path) -> Iterator[Finding]:
-    for path in [*_damaged(project, "maps/*.npy"), *_damaged(project, "words/*.npy")]:
-        path.unlink()
-        yield Finding(f"{_names(project, [path])} was damaged.", "It is made again when needed.")
+    for pattern in ("maps/*.npy", "words/*.npy", f"runs/*/{TUNED}"):
+        for path in _damaged(project, pattern):
+            path.unlink()
+            damage = f"{_names(project, [path])} was damaged."
+            yield Finding(damage, "It is made again when needed.")
+
+
+def _network(ledger: Ledger) -> Iterator[Finding]:
+    view = ledger.view()
+    if view.run is not None and (lost := lost_weights(ledger, ledger.run_of(view))):
+        yield Finding(lost, f"Every decision is kept. {WITHOUT_WEIGHTS}", repaired=False)
 
 
 def _mend_run(ledger: Ledger, run: Run, damaged: list[Path], report: Report) -> Finding:
@@ -118,18 +129,21 @@ def _mend_run(ledger: Ledger, run: Run, damaged: list[Path], report: Report) -> 
     warm = bool((then.category != UNSORTED)[~then.discarded].any())
     run.folder.mkdir(parents=True, exist_ok=True)
     stated = state_problem(then, features, settings, warm, views)
+    problem = stated.problem
+    with suppress(CuratorError):  # Without its network or its images, the frozen features do.
+        problem = with_tuned(ledger, run, stated, settings.device, report)
     with tempfile.TemporaryDirectory(dir=project / "runs") as scratch:
-        result = Fitting(stated.problem, [], settings, Path(scratch)).run(report)
+        result = Fitting(problem, [], settings, Path(scratch)).run(report)
         arrays = {
             **vars(result),
             "assignment": number[then.category[stated.rows]],
             "confidence": then.confidence[stated.rows],
         }
-        files = write_arrays(Path(scratch), arrays, stated.rows, len(features))
+        write_arrays(Path(scratch), arrays, stated.rows, len(features))
         if result.encoder and run.folder / "embedding.npy" in damaged:
             write_part(run.folder, "encoder", vars(result.encoder))
         for path in damaged:
-            (files / path.name).replace(path)
+            Path(scratch, path.name).replace(path)
     ledger.start_again()
     now = ledger.view()
     if now.run == run.id and (unsorted := len(now.members(UNSORTED))):

@@ -1,42 +1,44 @@
 """One run: state the problem, let a method solve it, and make the result current."""
 
-import hashlib
 import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 import filelock
 import numpy as np
 
-from ncdcore.curation.changes import describe
-from ncdcore.curation.decisions import UNSORTED, Decision, Kind
 from ncdcore.curation.ledger import Ledger
-from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
 from ncdcore.files.atomic import unwritable
-from ncdcore.files.text import counted
 from ncdcore.images.look import Look
 from ncdcore.images.survey import survey
+from ncdcore.methods.interface import Result
 from ncdcore.methods.registry import find_method
+from ncdcore.pipeline.adoption import adopt, set_aside
+from ncdcore.pipeline.advice import count_labels
 from ncdcore.pipeline.batch import stage_batch
+from ncdcore.pipeline.checkpoints import checkpoint_folder, interrupted, open_checkpoints
 from ncdcore.pipeline.fitting import Fitting
 from ncdcore.pipeline.head_start import first_guesses
 from ncdcore.pipeline.intake import project_features, project_views, saved_precision
 from ncdcore.pipeline.looks import change_look
 from ncdcore.pipeline.loss_curves import LossRecord
 from ncdcore.pipeline.model import saved_encoder
-from ncdcore.pipeline.problem import ProjectProblem, category_ids, decided_since, state_problem
+from ncdcore.pipeline.network import lost_weights, trainer_of, with_tuned
+from ncdcore.pipeline.problem import state_problem
 from ncdcore.pipeline.provenance import note_revision
 from ncdcore.pipeline.regroup import run_hierarchy
 from ncdcore.pipeline.torchrun import call_helpers
 from ncdcore.progress import Progress, Report
-from ncdcore.store.catalogue import append_collection
-from ncdcore.store.runs import Run, add_run, next_run_id, write_arrays, write_part
+from ncdcore.store import networks
+from ncdcore.store.catalogue import read_look
+from ncdcore.store.runs import Run, new_run_folder, next_run_id, write_arrays, write_part
 from ncdcore.store.settings import Settings
+from ncdcore.validation import Validation
 
 
 def train(
@@ -46,6 +48,7 @@ def train(
     adding: Path | None = None,
     fields: Path | None = None,
     look: Look | None = None,
+    keep_network: bool = True,
 ) -> Run:
     """With `adding`, that folder's images join the project in one step with the run.
 
@@ -64,89 +67,71 @@ def train(
             note_revision(ledger, settings.backbone)
         if not ledger.runs():
             first = first_guesses(ledger, settings, report)
-        then = ledger.preview(first)
-        if then.state.discarded.all():
+        position, shown = ledger.view().position, ledger.preview(first)
+        if shown.state.discarded.all():
             raise CuratorError("Every image is discarded. Restore some, then retrain.")
-        afresh = bool(look) or then.state.run is None
-        warm = not afresh and _same_approach(ledger.run_of(then).settings, settings)
+        earlier = ledger.run_of(shown) if shown.run and not look else None
+        warm = earlier is not None and _same_approach(earlier.settings, settings)
         views = project_views(ledger, settings, report)
         features = np.asarray(features, np.float32) if method.trains else features
-        stated = state_problem(then.state, features, settings, warm, views)
-        problem = stated.problem
-        if adding and not method.trains:  # A batch is sorted by the model that the project has.
-            problem = replace(problem, encoder=saved_encoder(ledger.run_of(then), views))
-        checkpoints = _checkpoint_folder(folder, stated, settings)
+        then, stated = shown.state, state_problem(shown.state, features, settings, warm, views)
+        for unfinished, at, state in interrupted(ledger) if method.trains else ():
+            resumed = state_problem(state, features, settings, warm, views)
+            if checkpoint_folder(ledger, resumed, settings) == unfinished:
+                position, then, stated = at, state, resumed
+
+        problem, network = stated.problem, None
+        notes = [] if earlier else survey(ledger.collection().images).notes
+        if earlier and adding:  # A batch is sorted by the model that the project has.
+            problem = with_tuned(ledger, earlier, stated, settings.device, report)
+            problem = replace(problem, encoder=saved_encoder(earlier, views))
+            network = earlier.network
+        elif earlier and not method.trains and keep_network and _fits(ledger, earlier, settings):
+            if lost := lost_weights(ledger, earlier):
+                notes = [f"{lost} This run does without it."]
+            else:
+                problem = with_tuned(ledger, earlier, stated, settings.device, report)
+                network = earlier.network
+
+        checkpoints = checkpoint_folder(ledger, stated, settings)
+        open_checkpoints(checkpoints, position)
         losses = LossRecord(checkpoints, report)
         report(Progress("Finding the categories"))
         images = ledger.collection().images
-        about_look = survey(images).notes if afresh else []
         fitting = Fitting(problem, [images[i] for i in stated.rows], settings, checkpoints)
         if method.trains:
             call_helpers(fitting)
         result = fitting.run(losses.report)
-        files = write_arrays(folder, vars(result), stated.rows, len(features))
 
-        if result.encoder:
-            write_part(files, "encoder", vars(result.encoder))
-
-        def adopt(before: View) -> list[Decision]:
-            now = ledger.preview(first)
-            run = Run(
-                id=next_run_id(ledger.db),
-                folder=files,
-                finished=datetime.now(UTC).isoformat(timespec="seconds"),
-                seconds=time.monotonic() - started,
-                settings=settings,
-                categories=category_ids(
-                    stated, then.state, result.assignment, ledger.add_categories
-                ),
-                space=ledger.run_of(then).space if warm and not method.trains else files.name,
-                notes=[*result.notes, *about_look],
-                losses=losses.epochs,
-            )
-            kept = decided_since(then.state, now.state, run.proposal())
-            decision = Decision(Kind.RUN, f"Retrained (run {run.id})", kept, run=run.id)
-            after = ledger.preview([*first, decision], run.proposal())
-            outcome = describe(now, after)
-            if staged:
-                outcome = f"{staged[0].summary}. {describe(now, after, staged[0].images)}"
-                append_collection(ledger.db, staged[1])
-            add_run(ledger.db, replace(run, notes=[outcome, *run.notes]))
-            return [*first, decision]
-
-        ledger.record(adopt)
+        number, files = next_run_id(ledger.db), new_run_folder(folder)
+        run = Run(
+            id=number,
+            folder=files,
+            finished=datetime.now(UTC).isoformat(timespec="seconds"),
+            seconds=time.monotonic() - started,
+            settings=settings,
+            categories=[],
+            space=files.name,
+            notes=[*result.notes, *notes],
+            losses=losses.epochs,
+            network=network,
+            tuned_share=problem.tuned_share if network else 0,
+            look=read_look(ledger.db).digest,
+            labels=count_labels(then),
+            validation=Validation.of(asdict(result.validation)) if result.validation else None,
+        )
+        if result.network and result.encoder:
+            run = replace(run, network=number, tuned_share=float(result.encoder.tuned_share[0]))
+        if earlier and warm and _same_space(earlier, run):
+            run = replace(run, space=earlier.space)
+        if earlier and method.trains and _is_no_gain(run, earlier):
+            set_aside(ledger, run)
+        else:
+            _write(files, result, stated.rows, len(features))
+            adopt(ledger, run, stated, result.assignment, then, first, staged)
         shutil.rmtree(checkpoints.parent)
         run_hierarchy(ledger)
         return ledger.runs()[-1]
-
-
-def return_to(ledger: Ledger, now: View, run_id: int) -> Decision:
-    """Make an earlier run current again, under all the decisions made since."""
-    runs = ledger.runs()
-    if not 1 <= run_id <= len(runs):
-        raise CuratorError(f"There is no run {run_id}. Runs are numbered from 1 to {len(runs)}.")
-    then = ledger.history().state_when_adopted(run_id)
-    proposal = runs[run_id - 1].proposal()
-    # Where that run was overruled from the start, by a decision made while it ran, it still is.
-    overruled = np.flatnonzero(
-        then.resolve_all(proposal.category) != then.category[: len(proposal.category)]
-    )
-    # An image that a later run took out of its bag goes back, if this run agrees with the bag.
-    bags = now.state.bag_categories(slice(len(proposal.category)))
-    agreed = np.flatnonzero((bags != UNSORTED) & (bags == now.state.resolve_all(proposal.category)))
-    kept = np.setdiff1d(np.union1d(decided_since(then, now.state, proposal), overruled), agreed)
-    decision = Decision(Kind.RUN, f"Went back to run {run_id}", kept, run=run_id)
-    outcome = describe(now, ledger.preview(decision, proposal))
-    if later := int((~now.discarded[len(proposal.category) :]).sum()):
-        outcome = f"The {counted(later, 'image')} added after it stay where they are. {outcome}"
-    return replace(decision, details={"outcome": f"{decision.summary}. {outcome}"})
-
-
-def run_summary(ledger: Ledger) -> str:
-    """What the current run did when it last became current."""
-    run = ledger.run_of(ledger.view())
-    entry = next(each for each in reversed(ledger.history().in_force) if each.kind is Kind.RUN)
-    return str(entry.details.get("outcome") or " ".join(run.notes))
 
 
 @contextmanager
@@ -167,24 +152,34 @@ def _same_approach(earlier: Settings, settings: Settings) -> bool:
     """If so, a run starts from what is on screen; if not, it looks at the images afresh."""
     return all(
         getattr(earlier, name) == getattr(settings, name)
-        for name in ("method", "backbone", "only_new", "seed")
+        for name in ("backbone", "only_new", "seed")
     )
 
 
-def _checkpoint_folder(project: Path, stated: ProjectProblem, settings: Settings) -> Path:
-    """The same folder for the same problem and settings. Any other is out of date, and goes."""
-    problem = stated.problem
-    digest = hashlib.sha256(repr(settings).encode())
-    for array in (
-        stated.rows,
-        problem.labels,
-        problem.bag_labels,
-        problem.rejections,
-        problem.previous,
-    ):
-        digest.update(b"" if array is None else array.tobytes())
-    folder = project / "checkpoints" / digest.hexdigest()[:16]
-    folder.mkdir(parents=True, exist_ok=True)
-    for other in set(folder.parent.glob("*/")) - {folder}:
-        shutil.rmtree(other, ignore_errors=True)
-    return folder
+def _fits(ledger: Ledger, earlier: Run, settings: Settings) -> bool:
+    """Whether the earlier run's network was trained on these pictures and this backbone."""
+    trainer = trainer_of(ledger, earlier)
+    made_for = trainer and (trainer.settings.backbone, trainer.look)
+    return made_for == (settings.backbone, read_look(ledger.db).digest)
+
+
+def _same_space(earlier: Run, run: Run) -> bool:
+    """A training run of format 1 had features of its own, though it kept no network."""
+    own_features = not earlier.look and find_method(earlier.settings.method).trains
+    return run.network == earlier.network and not own_features
+
+
+def _is_no_gain(run: Run, earlier: Run) -> bool:
+    """A training that lost; or one that had nothing to learn, and would only drop a network."""
+    lost = run.validation is not None and run.validation.lost
+    return lost or (run.network is None and earlier.network is not None)
+
+
+def _write(folder: Path, result: Result, rows: np.ndarray, images: int) -> None:
+    write_arrays(folder, vars(result), rows, images)
+    if result.encoder:
+        write_part(folder, "encoder", vars(result.encoder))
+    if result.network:
+        assert result.tuned is not None
+        write_part(folder, networks.WEIGHTS, result.network.tensors())
+        networks.add_tuned(folder, rows, result.tuned)

@@ -27,13 +27,14 @@ from ncdcore.images.scan import Skipped
 from ncdcore.images.survey import Survey, survey, with_look
 from ncdcore.jobs.job import Job, JobKind
 from ncdcore.pipeline import relink
+from ncdcore.pipeline.adoption import return_to, run_summary
 from ncdcore.pipeline.batch import Batch, preview_batch
 from ncdcore.pipeline.head_start import keep_classifier, listed_categories
 from ncdcore.pipeline.intake import project_features
 from ncdcore.pipeline.loss_curves import live_losses
 from ncdcore.pipeline.model import train_classifier
 from ncdcore.pipeline.regroup import cluster_counts, regroup
-from ncdcore.pipeline.run import return_to, run_summary, train
+from ncdcore.pipeline.run import train
 from ncdcore.progress import Report, silent
 from ncdcore.project.batches import Batches
 from ncdcore.project.counting import Counting
@@ -164,13 +165,14 @@ class Project(Editing, Exporting, Upkeep, Curators, Batches):
         """Sort the images into categories. `settings` are the fields of `Settings`."""
         return train(self._ledger, check_settings(Settings(**settings)), report)
 
-    def retrain(self, *, report: Report = silent, **changes: Any) -> Run:
+    def retrain(self, *, keep_network: bool = True, report: Report = silent, **changes: Any) -> Run:
         """Learn from the decisions, with the current run's settings except for `changes`.
 
         The count is not carried over, since merges and splits have changed it. Nor are the
-        device and the Ray cluster.
+        device and the Ray cluster. `auto` goes on using a trained network, if `keep_network`.
+        A training that lost is returned too, but is not `adopted`: the current run stays.
         """
-        return train(self._ledger, self._inherited(changes), report)
+        return train(self._ledger, self._inherited(changes), report, keep_network=keep_network)
 
     def add(
         self,
@@ -183,9 +185,9 @@ class Project(Editing, Exporting, Upkeep, Curators, Batches):
     ) -> Run:
         """Sort the images in a folder that the project does not have yet. Every decision stays.
 
-        Undo takes them out again.
+        Nothing is trained: a network that the project has is applied. Undo takes them out again.
         """
-        settings = self._inherited({"device": device, "ray": ray})
+        settings = self._inherited({"method": "auto", "device": device, "ray": ray})
         return train(self._ledger, settings, report, Path(images).expanduser(), _optional(fields))
 
     def preview_batch(
@@ -196,7 +198,7 @@ class Project(Editing, Exporting, Upkeep, Curators, Batches):
 
     def set_look(self, look: Look, *, report: Report = silent) -> Run:
         """Show the files in another way, and sort them afresh. Every decision stays."""
-        return train(self._ledger, self._inherited({}), report, look=look)
+        return train(self._ledger, self._inherited({"method": "auto"}), report, look=look)
 
     def relink(self, images: str | Path, *, report: Report = silent) -> str:
         """Look in a folder for the images that are no longer where they were."""

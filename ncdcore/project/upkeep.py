@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ncdcore.curation.ledger import Ledger
 from ncdcore.pipeline import repair
+from ncdcore.pipeline.network import lost_weights
 from ncdcore.pipeline.repair import Finding
 from ncdcore.progress import Report, silent
 from ncdcore.store.backup import back_up
@@ -29,5 +30,6 @@ class Upkeep:
     def seems_damaged(self) -> bool:
         """A quick look at the files that every screen needs."""
         with self._ledger.glance() as view:
-            lacking = view.run is not None and self._ledger.run_of(view).damaged_files()
+            run = None if view.run is None else self._ledger.run_of(view)
+        lacking = run and (run.damaged_files() or lost_weights(self._ledger, run))
         return self._ledger.lacks_a_run or bool(lacking)

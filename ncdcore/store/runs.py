@@ -15,6 +15,7 @@ from ncdcore.files.atomic import replacing
 from ncdcore.store.arrays import load_array, load_if_whole, save_array
 from ncdcore.store.database import Database
 from ncdcore.store.settings import Settings
+from ncdcore.validation import Validation
 
 _ARRAYS = {  # name -> type, and the value for an image that the run did not see
     "assignment": (np.int32, -1),
@@ -46,6 +47,12 @@ class Run:
     space: str  # runs with the same space share their maps
     notes: list[str]
     losses: list[dict[str, float]]  # one entry an epoch
+    network: int | None = None  # the run that trained the network which it uses; maybe itself
+    tuned_share: float = 0  # the weight of that network's features
+    look: str = ""  # the digest of the look that it was made under
+    labels: int = 0  # how many given and confirmed images it learned from
+    validation: Validation | None = None
+    adopted: bool = True  # If not, its training was of no use. It has no files, and no proposal.
 
     def proposal(self) -> Proposal:
         # The class -1 (none) reads the last entry, which is "no category".
@@ -56,16 +63,16 @@ class Run:
         )
 
     def damaged_files(self) -> list[Path]:
-        paths = (self.folder / f"{name}.npy" for name in _ARRAYS)
+        paths = (self.folder / f"{name}.npy" for name in _ARRAYS if self.adopted)
         return [path for path in paths if load_if_whole(path) is None]
 
     def part(self, part: str) -> dict[str, np.ndarray] | None:
-        """The arrays of the run's "encoder" or "hierarchy", if it has one."""
+        """The arrays of the run's "encoder", "hierarchy" or "network", if it has one."""
         path = self.folder / f"{part}.safetensors"
         try:
             return safetensors.numpy.load_file(path) if path.exists() else None
         except safetensors.SafetensorError:
-            return None  # Both can be made again.
+            return None
 
     def novelty(self) -> np.ndarray:
         return load_array(self.folder / "novelty.npy")
@@ -75,15 +82,18 @@ class Run:
         return load_array(self.folder / "embedding.npy")
 
 
-def write_arrays(project: Path, arrays: Mapping[str, Any], rows: np.ndarray, images: int) -> Path:
-    """Save a run's arrays for `rows` of the project's images. It counts once `add_run` names it."""
-    folder = project / "runs" / uuid.uuid4().hex[:12]
+def new_run_folder(project: Path) -> Path:
+    """What is written there counts once `add_run` names it."""
+    return project / "runs" / uuid.uuid4().hex[:12]
+
+
+def write_arrays(folder: Path, arrays: Mapping[str, Any], rows: np.ndarray, images: int) -> None:
+    """Save a run's arrays for `rows` of the project's images."""
     for name, (dtype, missing) in _ARRAYS.items():
         values = arrays[name]
         whole = np.full((images, *values.shape[1:]), missing, dtype)
         whole[rows] = values
         save_array(folder / f"{name}.npy", whole)
-    return folder
 
 
 def write_part(folder: Path, part: str, arrays: Mapping[str, np.ndarray]) -> None:
@@ -108,6 +118,8 @@ def read_runs(db: Database, after: int = 0) -> list[Run]:
     for run_id, folder, text in db.execute("SELECT * FROM runs WHERE id > ? ORDER BY id", after):
         details = json.loads(text)
         details["settings"] = Settings(**details["settings"])
+        if validation := details.get("validation"):
+            details["validation"] = Validation.of(validation)
         runs.append(Run(run_id, db.folder / "runs" / folder, **details))
     return runs
 

@@ -1,0 +1,84 @@
+"""Make a run current, be it a new or an earlier one; or record it and leave things as they are."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ncdcore.curation.changes import describe
+from ncdcore.curation.decisions import UNSORTED, Decision, Kind
+from ncdcore.curation.ledger import Ledger
+from ncdcore.curation.state import State
+from ncdcore.curation.view import View
+from ncdcore.errors import CuratorError
+from ncdcore.files.text import counted
+from ncdcore.images.collection import Collection
+from ncdcore.pipeline.problem import ProjectProblem, category_ids, decided_since
+from ncdcore.store.catalogue import append_collection
+from ncdcore.store.runs import Run, add_run
+
+
+def adopt(
+    ledger: Ledger,
+    run: Run,
+    stated: ProjectProblem,
+    assignment: np.ndarray,
+    then: State,
+    first: list[Decision],
+    staged: tuple[Decision, Collection] | None,
+) -> None:
+    """Record a run that began in the state `then`, in one step with the entries `first`."""
+
+    def decide(_: View) -> list[Decision]:
+        now = ledger.preview(first)
+        made = replace(
+            run, categories=category_ids(stated, then, assignment, ledger.add_categories)
+        )
+        kept = decided_since(then, now.state, made.proposal())
+        decision = Decision(Kind.RUN, f"Retrained (run {run.id})", kept, run=run.id)
+        after = ledger.preview([*first, decision], made.proposal())
+        outcome = describe(now, after)
+        if staged:
+            outcome = f"{staged[0].summary}. {describe(now, after, staged[0].images)}"
+            append_collection(ledger.db, staged[1])
+        add_run(ledger.db, replace(made, notes=[outcome, *run.notes]))
+        return [*first, decision]
+
+    ledger.record(decide)
+
+
+def set_aside(ledger: Ledger, run: Run) -> None:
+    """List a training that was of no use. The log gets no entry, so there is nothing to undo."""
+    with ledger.db.transaction():
+        outcome = f"Training did not help, so run {ledger.view().run} stays in use. No image moved."
+        add_run(ledger.db, replace(run, notes=[outcome], space=run.folder.name, adopted=False))
+
+
+def return_to(ledger: Ledger, now: View, run_id: int) -> Decision:
+    """Make an earlier run current again, under all the decisions made since."""
+    runs = ledger.runs()
+    if not 1 <= run_id <= len(runs):
+        raise CuratorError(f"There is no run {run_id}. Runs are numbered from 1 to {len(runs)}.")
+    if not runs[run_id - 1].adopted:
+        raise CuratorError(f"Run {run_id} has no proposal, since its training did not help.")
+    then = ledger.history().state_when_adopted(run_id)
+    proposal = runs[run_id - 1].proposal()
+    # Where that run was overruled from the start, by a decision made while it ran, it still is.
+    overruled = np.flatnonzero(
+        then.resolve_all(proposal.category) != then.category[: len(proposal.category)]
+    )
+    # An image that a later run took out of its bag goes back, if this run agrees with the bag.
+    bags = now.state.bag_categories(slice(len(proposal.category)))
+    agreed = np.flatnonzero((bags != UNSORTED) & (bags == now.state.resolve_all(proposal.category)))
+    kept = np.setdiff1d(np.union1d(decided_since(then, now.state, proposal), overruled), agreed)
+    decision = Decision(Kind.RUN, f"Went back to run {run_id}", kept, run=run_id)
+    outcome = describe(now, ledger.preview(decision, proposal))
+    if later := int((~now.discarded[len(proposal.category) :]).sum()):
+        outcome = f"The {counted(later, 'image')} added after it stay where they are. {outcome}"
+    return replace(decision, details={"outcome": f"{decision.summary}. {outcome}"})
+
+
+def run_summary(ledger: Ledger) -> str:
+    """What the current run did when it last became current."""
+    run = ledger.run_of(ledger.view())
+    entry = next(each for each in reversed(ledger.history().in_force) if each.kind is Kind.RUN)
+    return str(entry.details.get("outcome") or " ".join(run.notes))

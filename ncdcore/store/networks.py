@@ -1,0 +1,44 @@
+"""A trained network's files. They lie with the run that trained it, and later runs refer to it."""
+
+from pathlib import Path
+
+import numpy as np
+import safetensors
+
+from ncdcore.store.arrays import load_if_whole, padded, save_array
+
+WEIGHTS = "network"  # a part of the run
+TUNED = "tuned.npy"  # (N, T) its features, a row an image id; NaN where it has not been applied
+
+
+def weights_path(folder: Path) -> Path:
+    return folder / f"{WEIGHTS}.safetensors"
+
+
+def has_weights(folder: Path) -> bool:
+    """Reads only the header, which also tells whether the file is cut short."""
+    try:
+        with safetensors.safe_open(weights_path(folder), "numpy"):
+            return True
+    except (OSError, safetensors.SafetensorError):
+        return False
+
+
+def read_tuned(folder: Path) -> np.ndarray | None:
+    return load_if_whole(folder / TUNED)
+
+
+def lacking_tuned(folder: Path, rows: np.ndarray) -> np.ndarray:
+    """Those of these images that have no tuned features yet."""
+    if (saved := read_tuned(folder)) is None:
+        return rows
+    return rows[np.isnan(padded(saved[:, 0], rows.max() + 1, np.nan)[rows])]
+
+
+def add_tuned(folder: Path, rows: np.ndarray, tuned: np.ndarray) -> None:
+    saved = load_if_whole(folder / TUNED, mapped=False)
+    if saved is None:
+        saved = np.empty((0, tuned.shape[1]), np.float16)
+    whole = padded(saved, max(len(saved), rows.max() + 1), np.nan)
+    whole[rows] = tuned
+    save_array(folder / TUNED, whole)
