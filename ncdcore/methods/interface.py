@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 
 from ncdcore.progress import Report, silent
+from ncdcore.validation import Validation
 
 if TYPE_CHECKING:
     from ncdcore.features.backbone import Backbone
@@ -132,24 +133,6 @@ class Workspace:
     # (rows of the problem, side) -> (rows, side, side, 3) uint8
     pixels: Callable[[np.ndarray, int], np.ndarray] | None = None
     backbone: Callable[[], "Backbone"] | None = None  # loads a fresh copy of the pretrained model
-
-
-@dataclass(frozen=True)
-class Trial:
-    """Accuracy, from 0 to 1, on some held-out images, without and with the trained network."""
-
-    images: int
-    before: float
-    after: float
-
-
-@dataclass(frozen=True)
-class Validation:
-    """What training did for labelled images that it was not told about."""
-
-    known: Trial  # images of classes that it learned from other images
-    unseen: Trial | None  # those of whole classes that were hidden; None if too few are labelled
-    lost: bool  # If so, the result is that of `auto`, and has no network.
 
 
 @dataclass(frozen=True)
