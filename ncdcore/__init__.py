@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from ncdcore.explore.duplicates import Copies
     from ncdcore.explore.fields import Field
     from ncdcore.export.formats import FORMATS, Format
+    from ncdcore.files.lineages import lineage_text
     from ncdcore.images.collection import Collection
     from ncdcore.images.look import Look
     from ncdcore.images.staging import Staging
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from ncdcore.images.tables.formats import TABLE_SUFFIXES
     from ncdcore.jobs.job import Job
     from ncdcore.methods.registry import METHODS, Method
+    from ncdcore.pipeline.advice import RECOMMENDED_METHOD, Advice
     from ncdcore.pipeline.batch import Batch
     from ncdcore.pipeline.export_plan import ExportPlan
     from ncdcore.pipeline.repair import Finding
@@ -43,15 +45,18 @@ if TYPE_CHECKING:
     from ncdcore.store.credits import Credits
     from ncdcore.store.runs import Run
     from ncdcore.store.settings import Settings
+    from ncdcore.validation import Trial, Validation
 
 __all__ = [
     "DISCARDED",
     "DOUBTFUL_BELOW",
     "FORMATS",
     "METHODS",
+    "RECOMMENDED_METHOD",
     "TABLE_SUFFIXES",
     "UNSORTED",
     "Accuracy",
+    "Advice",
     "Agreement",
     "Answer",
     "Ask",
@@ -92,10 +97,13 @@ __all__ = [
     "Settings",
     "Staging",
     "Survey",
+    "Trial",
     "UnclearLabelsError",
+    "Validation",
     "View",
     "check_settings",
     "create_project",
+    "lineage_text",
     "recent_projects",
     "remember_project",
     "start_demo",
@@ -118,6 +126,7 @@ _MODULES = {
     "explore.duplicates": ("Copies",),
     "explore.fields": ("Field",),
     "export.formats": ("FORMATS", "Format"),
+    "files.lineages": ("lineage_text",),
     "images.collection": ("Collection",),
     "images.look": ("Look",),
     "images.staging": ("Staging",),
@@ -125,6 +134,7 @@ _MODULES = {
     "images.tables.formats": ("TABLE_SUFFIXES",),
     "jobs.job": ("Job",),
     "methods.registry": ("METHODS", "Method"),
+    "pipeline.advice": ("RECOMMENDED_METHOD", "Advice"),
     "pipeline.batch": ("Batch",),
     "pipeline.export_plan": ("ExportPlan",),
     "pipeline.repair": ("Finding",),
@@ -138,6 +148,7 @@ _MODULES = {
     "store.credits": ("Credits",),
     "store.runs": ("Run",),
     "store.settings": ("Settings",),
+    "validation": ("Trial", "Validation"),
 }
 
 

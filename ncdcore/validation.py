@@ -13,12 +13,21 @@ class Trial:
     before: float
     after: float
 
+    def __str__(self) -> str:
+        return f"{self.before:.0%} -> {self.after:.0%}"
+
 
 @dataclass(frozen=True)
 class Validation:
     known: Trial  # images of classes that it learned from other images
     unseen: Trial | None  # those of whole classes that were hidden; None if too few are labelled
     lost: bool  # If so, the method's result is that of `auto`, and has no network.
+
+    def __str__(self) -> str:
+        text = f"Accuracy before and after: {self.known} on {self.known.images:,} held-out images"
+        if self.unseen:
+            text += f", {self.unseen} on {self.unseen.images:,} images of hidden classes"
+        return f"{text}."
 
     @classmethod
     def of(cls, saved: Mapping[str, Any]) -> "Validation":

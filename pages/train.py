@@ -1,42 +1,69 @@
-"""Train: learn from the decisions with one button, and see what changed."""
+"""Train: learn from the decisions, in seconds or by training a network, and see what changed."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
+from typing import Any
 
 import streamlit as st
 
-from pages.widgets import jobs, runs
+from ncdcore import RECOMMENDED_METHOD
+from pages.widgets import jobs, runs, training
 from pages.widgets.access import guest
 from pages.widgets.components import grid
 from pages.widgets.readiness import ready_project
-from pages.widgets.settings_form import settings_form
+from pages.widgets.settings_form import retraining_form, training_form
 from pages.widgets.text import counted, say, showing_errors
 
 project = ready_project()
 view, run, job = project.view(), project.current_run(), jobs.training(project)
-waiting = project.decisions_since_run()
+waiting, advice = project.decisions_since_run(), project.training_advice()
+images = int((~view.discarded).sum())
 
-heading = st.container(horizontal=True, vertical_alignment="center")
-heading.title("Train")
-say(
-    (f"{counted(waiting, 'decision')} to learn from. " if waiting else "No new decisions yet. ")
-    + "Retraining spreads your corrections to similar images. "
-    "It never changes a name, a given label or a confirmed image.",
-    "muted",
-)
-chosen: dict[str, object] | None = None
+st.title("Train")
+quick_card, slow_card = st.columns(2, border=True)
+quick: dict[str, Any] | None = None
+slow: dict[str, Any] | None = None
 if guest():  # The settings name files and machines, so a guest keeps those of the current run.
-    chosen = {}
+    quick, slow = {"method": "auto"}, {"method": RECOMMENDED_METHOD}
 else:
+    key = runs.form_key(project, run, job)
     with st.expander("Settings"), showing_errors():
-        start = replace(run.settings, new_classes=None, device="auto")
-        images = int((~view.discarded).sum())
-        chosen = settings_form(start, images, runs.form_key(project, run, job))
-with heading:
-    jobs.button("Retrain", job, chosen, type="primary", icon=":material/refresh:")
+        quick = retraining_form(run, images, key)
+    with st.expander("Training method"), showing_errors():
+        method = training_form(key)
+        slow = quick and quick | method
+
+with quick_card:
+    look = "secondary" if advice.train else "primary"
+    jobs.button("Retrain", job, quick, type=look, icon=":material/refresh:")
+    news = f"{counted(waiting, 'decision')} to learn from." if waiting else "No new decisions yet."
+    say(f"Takes seconds. {news}")
+    keeps = run.network and (quick or {}).get("keep_network", True)
+    using = f", using the network of run {run.network}" if keeps else ""
+    say(
+        f"Spreads your corrections to similar images{using}. "
+        "Neither button changes a name, a given label or a confirmed image.",
+        "muted",
+    )
+with slow_card:
+    look = "primary" if advice.train else "secondary"
+    jobs.button("Train the network", job, slow, type=look, icon=":material/model_training:")
+    with st.container():
+        if training.under_way(job):
+            say("You can go on reviewing. What you decide meanwhile is kept.")
+        elif slow and not job.running():
+            device = slow.get("device", "auto")
+            training.time_needed(slow["method"], images, slow.get("options", {}), device)
+            say(
+                f"Tunes the model to your images while you go on reviewing. {advice.reason}",
+                "muted",
+            )
 
 with st.container():
     jobs.failure(job)
-    runs.loss_curves(project, run, job)
+    if job.running():
+        runs.live_curves(project)
+    else:
+        runs.curves(training.outcome(project, run).losses)
 
 st.header("What changed" if run.id > 1 else "What was found")
 say(project.run_summary())

@@ -17,6 +17,7 @@ from ncdcore.cli.terminal import (
     print_intake,
     print_list,
     print_reading,
+    print_run,
     print_skipped,
     progress_bar,
     stderr,
@@ -157,7 +158,8 @@ def discover(
                 remove_project(made.folder)
             raise
         print_intake(made)
-    stdout.print(*run.notes, f"Next: ncd review {shlex.quote(str(project))}", sep="\n")
+    print_run(run)
+    stdout.print(f"Next: ncd review {shlex.quote(str(project))}")
 
 
 @app.command()
@@ -191,6 +193,9 @@ def retrain(
     seed: Seed = None,
     epochs: Epochs = None,
     set_: Set = None,
+    drop_network: Annotated[
+        bool, Option("--drop-network", help="Have auto do without the trained network.")
+    ] = False,
     curator: Curator = None,
 ) -> None:
     """Learn from the decisions so far. Settings default to those of the current run."""
@@ -199,11 +204,15 @@ def retrain(
     changes = _given(
         new_classes=new_classes, method=method, backbone=backbone, device=device, ray=ray, seed=seed
     )
+    changes["options"] = _options(epochs, set_)
+    if drop_network:
+        changes.setdefault("method", "auto")
     with Project(folder, curator) as project:
         with progress_bar() as report:
-            run = project.retrain(**changes, options=_options(epochs, set_), report=report)
-        stdout.print(*run.notes, sep="\n")
-        print_list([f"{f.source} -> {f.target}: {f.images}" for f in project.changes().flows])
+            run = project.retrain(**changes, keep_network=not drop_network, report=report)
+        print_run(run)
+        if run.adopted:
+            print_list([f"{f.source} -> {f.target}: {f.images}" for f in project.changes().flows])
 
 
 @app.command()
@@ -224,7 +233,7 @@ def add(
                 images, fields=fields, **_given(device=device, ray=ray), report=report
             )
         print_intake(project)
-    stdout.print(*run.notes, sep="\n")
+    print_run(run)
 
 
 @app.command()

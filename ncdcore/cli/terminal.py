@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ncdcore.images.collection import Collection
     from ncdcore.images.scan import Skipped
     from ncdcore.project.project import Project
+    from ncdcore.store.runs import Run
 
 LISTED = 20  # Longer lists are cut; the Start screen has them whole.
 
@@ -50,6 +51,12 @@ def progress_bar() -> Iterator[Report]:
 
     with display:
         yield report
+
+
+def print_run(run: "Run") -> None:
+    stdout.print(*run.notes, sep="\n")
+    if run.validation:
+        stdout.print(str(run.validation))
 
 
 def print_reading(collection: "Collection") -> None:

@@ -7,26 +7,29 @@ import numpy as np
 from ncdcore.curation.changes import describe
 from ncdcore.curation.decisions import UNSORTED, Decision, Kind
 from ncdcore.curation.ledger import Ledger
-from ncdcore.curation.state import State
 from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
 from ncdcore.files.text import counted
 from ncdcore.images.collection import Collection
-from ncdcore.pipeline.problem import ProjectProblem, category_ids, decided_since
+from ncdcore.methods.registry import find_method
+from ncdcore.pipeline.catching_up import Solution
+from ncdcore.pipeline.problem import category_ids, decided_since
+from ncdcore.review import spot_check
 from ncdcore.store.catalogue import append_collection
 from ncdcore.store.runs import Run, add_run
+
+HELD_STILL = "Training is done. No image moved, as a spot check was open. Retrain when it is over."
 
 
 def adopt(
     ledger: Ledger,
     run: Run,
-    stated: ProjectProblem,
-    assignment: np.ndarray,
-    then: State,
+    solved: Solution,
     first: list[Decision],
     staged: tuple[Decision, Collection] | None,
 ) -> None:
-    """Record a run that began in the state `then`, in one step with the entries `first`."""
+    """Record a run, in one step with the entries `first`."""
+    then, stated, assignment = solved.state, solved.stated, solved.result.assignment
 
     def decide(_: View) -> list[Decision]:
         now = ledger.preview(first)
@@ -34,9 +37,12 @@ def adopt(
             run, categories=category_ids(stated, then, assignment, ledger.add_categories)
         )
         kept = decided_since(then, now.state, made.proposal())
+        # A training ends at a time of its own, and a spot check measures the labels as they stand.
+        held = find_method(run.settings.method).trains and spot_check.unjudged(now.state)
+        kept = np.arange(len(now.category)) if held else kept
         decision = Decision(Kind.RUN, f"Retrained (run {run.id})", kept, run=run.id)
         after = ledger.preview([*first, decision], made.proposal())
-        outcome = describe(now, after)
+        outcome = HELD_STILL if held else describe(now, after)
         if staged:
             outcome = f"{staged[0].summary}. {describe(now, after, staged[0].images)}"
             append_collection(ledger.db, staged[1])

@@ -1,14 +1,69 @@
 """Whether to offer the curator the training of a network."""
 
-from ncdcore.curation.state import State
+import math
+from dataclasses import dataclass
 
+import numpy as np
+
+from ncdcore.curation.ledger import Ledger
+from ncdcore.curation.state import State
+from ncdcore.files.text import counted
+from ncdcore.methods.registry import find_method
+from ncdcore.methods.training.advice import likely_to_help
+from ncdcore.pipeline.network import lost_weights
+from ncdcore.pipeline.problem import state_problem
+from ncdcore.store.catalogue import read_look
+from ncdcore.store.runs import Run
+
+RECOMMENDED_METHOD = "selflabel"
 # Accuracy grows with the logarithm of the labels, so it takes a share more, not a number more.
 MORE_LABELS = 1.5
+
+
+@dataclass(frozen=True)
+class Advice:
+    train: bool  # whether the recommended method is likely to be worth its time
+    reason: str
 
 
 def count_labels(state: State) -> int:
     return int((state.verified & ~state.discarded).sum())
 
 
-def clearly_more_labels(then: int, now: int) -> bool:
-    return now > then and now >= MORE_LABELS * then
+def clearly_more(labels: int) -> int:
+    return max(math.ceil(MORE_LABELS * labels), labels + 1)
+
+
+def advise(ledger: Ledger) -> Advice:
+    view = ledger.view()
+    run, labels = ledger.run_of(view), count_labels(view.state)
+    if not view.state.unchecked.any():
+        return Advice(False, "Every image has a given or confirmed label, so none is left to sort.")
+    if (last := _last_training(ledger, run)) and labels < clearly_more(last.labels):
+        return Advice(
+            False,
+            f"Run {last.id} was trained on {counted(last.labels, 'given or confirmed image')}. "
+            f"It is worth training again from {clearly_more(last.labels):,}; there are {labels:,}.",
+        )
+    embedding = ledger.embedding(view)
+    seen = view.state.copy()
+    seen.discarded |= ~np.any(embedding, 1)  # Those that were restored after the run.
+    if not seen.discarded.all() and likely_to_help(
+        state_problem(seen, embedding, run.settings, warm=True).problem
+    ):
+        return Advice(True, "Likely to help: the present model confuses your labelled images.")
+    return Advice(
+        False,
+        "Unlikely to help now: the present model tells your labelled images apart well, "
+        "or they are too few to learn from.",
+    )
+
+
+def _last_training(ledger: Ledger, current: Run) -> Run | None:
+    """Of this backbone under this look, in use or not; None if its weights are lost."""
+    made_for = current.settings.backbone, read_look(ledger.db).digest
+    for run in reversed(ledger.runs()):
+        trains = find_method(run.settings.method).trains
+        if trains and (run.settings.backbone, run.look) == made_for:
+            return None if lost_weights(ledger, run) else run
+    return None

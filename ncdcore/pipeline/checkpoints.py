@@ -8,7 +8,7 @@ from pathlib import Path
 from ncdcore.curation.ledger import Ledger
 from ncdcore.curation.state import State
 from ncdcore.files.atomic import read_json, replacing
-from ncdcore.pipeline.advice import clearly_more_labels, count_labels
+from ncdcore.pipeline.advice import clearly_more, count_labels
 from ncdcore.pipeline.problem import ProjectProblem
 from ncdcore.store.catalogue import read_look
 from ncdcore.store.settings import Settings
@@ -51,6 +51,6 @@ def interrupted(ledger: Ledger) -> Iterator[tuple[Path, int, State]]:
         then = history.state_after(history.entries[:position])
         taught = then.verified & ~then.discarded
         held = now.verified & ~now.discarded & (now.category == then.category)
-        outgrown = clearly_more_labels(count_labels(then), count_labels(now))
+        outgrown = count_labels(now) >= clearly_more(count_labels(then))
         if then.run == now.run and held[taught].all() and not outgrown:
             yield path.parent, position, then

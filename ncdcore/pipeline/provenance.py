@@ -11,6 +11,7 @@ from ncdcore.features.revision import model_revision
 from ncdcore.files.portable import without_paths
 from ncdcore.files.version import VERSION
 from ncdcore.pipeline.intake import saved_precision
+from ncdcore.pipeline.network import trainer_of
 from ncdcore.store.catalogue import read_look
 from ncdcore.store.choices import read_choice, write_choice
 from ncdcore.store.credits import read_credits
@@ -29,12 +30,19 @@ def provenance(ledger: Ledger, view: View, ids: Iterable[int], portable: bool) -
     settings = asdict(run.settings)
     del settings["ray"]  # An address on somebody's network, and of no effect on the result.
     checksums = "".join(sorted(f"{images[i].hash}\n" for i in ids))
+    trainer = trainer_of(ledger, run)
+    network = trainer and {
+        "run": trainer.id,
+        "method": trainer.settings.method,
+        "options": dict(trainer.settings.options),
+    }
     about = {
         "software": "NCD Curator",
         "version": VERSION,
         "settings": settings,
         "model_revision": read_choice(ledger.db, f"revision of {run.settings.backbone}") or None,
         "precision": saved_precision(ledger.db.folder, run.settings.backbone),
+        "network": network,
         "look": asdict(read_look(ledger.db)),
         "run": run.id,
         "log_entries": view.position,

@@ -21,6 +21,7 @@ from ncdcore.methods.registry import find_method
 from ncdcore.pipeline.adoption import adopt, set_aside
 from ncdcore.pipeline.advice import count_labels
 from ncdcore.pipeline.batch import stage_batch
+from ncdcore.pipeline.catching_up import Solution, caught_up
 from ncdcore.pipeline.checkpoints import checkpoint_folder, interrupted, open_checkpoints
 from ncdcore.pipeline.fitting import Fitting
 from ncdcore.pipeline.head_start import first_guesses
@@ -127,8 +128,11 @@ def train(
         if earlier and method.trains and _is_no_gain(run, earlier):
             set_aside(ledger, run)
         else:
-            _write(files, result, stated.rows, len(features))
-            adopt(ledger, run, stated, result.assignment, then, first, staged)
+            solved = Solution(then, stated, result)
+            if method.trains and (now := ledger.view()).position != position:
+                solved = caught_up(solved, now.state, settings)
+            _write(files, solved.result, solved.stated.rows, len(features))
+            adopt(ledger, run, solved, first, staged)
         shutil.rmtree(checkpoints.parent)
         run_hierarchy(ledger)
         return ledger.runs()[-1]

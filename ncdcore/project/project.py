@@ -28,6 +28,7 @@ from ncdcore.images.survey import Survey, survey, with_look
 from ncdcore.jobs.job import Job, JobKind
 from ncdcore.pipeline import relink
 from ncdcore.pipeline.adoption import return_to, run_summary
+from ncdcore.pipeline.advice import Advice, advise
 from ncdcore.pipeline.batch import Batch, preview_batch
 from ncdcore.pipeline.head_start import keep_classifier, listed_categories
 from ncdcore.pipeline.intake import project_features
@@ -173,6 +174,10 @@ class Project(Editing, Exporting, Upkeep, Curators, Batches):
         A training that lost is returned too, but is not `adopted`: the current run stays.
         """
         return train(self._ledger, self._inherited(changes), report, keep_network=keep_network)
+
+    def training_advice(self) -> Advice:
+        """Whether `retrain(method=RECOMMENDED_METHOD)` is likely to be worth its time, and why."""
+        return advise(self._ledger)
 
     def add(
         self,

@@ -14,9 +14,11 @@ from ncdcore.files.text import counted
 from ncdcore.images.look import Look
 from ncdcore.jobs.job import Job
 from ncdcore.jobs.reporting import run_job
+from ncdcore.methods.registry import find_method
 from ncdcore.pipeline import export
 from ncdcore.progress import Report
 from ncdcore.project.project import WORKER, Project
+from ncdcore.store.runs import Run
 
 LISTED = 5
 
@@ -29,8 +31,11 @@ def perform(job: Job, arguments: dict[str, Any], report: Report) -> str:
         case "train" if "look" in arguments:
             return project.set_look(Look(**arguments["look"]), report=report).notes[0]
         case "train":
-            train = project.retrain if project.runs() else project.discover
-            return train(**arguments, report=report).notes[0]
+            if not project.runs():
+                return _outcome(project.discover(**arguments, report=report))
+            if find_method(arguments.get("method", project.current_run().settings.method)).trains:
+                _give_way()
+            return _outcome(project.retrain(**arguments, report=report))
         case "export":
             written = project.export(**arguments, report=report)
             return export.outcome(written, arguments["out"], arguments.get("format", "csv"))
@@ -53,10 +58,20 @@ def perform(job: Job, arguments: dict[str, Any], report: Report) -> str:
     return ""
 
 
+def _outcome(run: Run) -> str:
+    return f"{run.notes[0]} {run.validation}" if run.validation else run.notes[0]
+
+
+def _give_way() -> None:
+    """The curator is working meanwhile, and the screen comes first."""
+    if sys.platform != "win32":
+        os.nice(10)
+
+
 def main(project: str, kind: Any, job_id: str, arguments: str, curator: str) -> None:
     job = Job(Path(project), kind, WORKER, curator)
-    if kind in ("refit", "map") and sys.platform != "win32":
-        os.nice(10)  # The curator is working meanwhile, and the screen comes first.
+    if kind in ("refit", "map"):
+        _give_way()
     run_job(job, job_id, partial(perform, job, json.loads(arguments)))
 
 

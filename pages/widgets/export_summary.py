@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from ncdcore import UNSORTED, ExportPlan, Format, Job, Project, View
+from ncdcore import UNSORTED, ExportPlan, Format, Job, Project, View, lineage_text
 from pages.widgets import jobs, spot_checks
 from pages.widgets.navigation import link
 from pages.widgets.session import session
@@ -54,7 +54,7 @@ def listing(view: View, form: Format) -> None:
     """Of a format that lists categories or decisions."""
     if form.unit == "category":
         named = sorted((c for c in view.categories.values() if c.named), key=lambda c: c.lineage)
-        rows = [{"Category": " > ".join(c.lineage), "Outside id": c.outside_id} for c in named]
+        rows = [{"Category": lineage_text(c.lineage), "Outside id": c.outside_id} for c in named]
     else:
         rows = [
             {"Decision": step.summary, "Curator": step.curator or "The owner"}

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ncdcore import Collection
+from ncdcore import Collection, lineage_text
 from pages.widgets.text import counted, say
 
 WARNINGS_SHOWN = 5
@@ -21,7 +21,7 @@ def intake_report(collection: Collection, verb: str) -> None:
     if fields := list(collection.images[0].table_fields):
         say(f"Fields: {_first_of(fields)}", "muted")
     if names := sorted({*classes, *collection.parents}):
-        lineages = {" > ".join([*collection.parents.get(name, []), name]): name for name in names}
+        lineages = {lineage_text([*collection.parents.get(name, []), name]): name for name in names}
         rows = [{"Class": text, "Images": classes[lineages[text]]} for text in sorted(lineages)]
         say(f"Classes: {_first_of(names)}", "muted")
         st.expander("The classes").dataframe(rows)

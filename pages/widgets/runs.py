@@ -11,23 +11,15 @@ from pages.widgets.text import duration, say
 LISTED = 20
 
 
-def loss_curves(project: Project, run: Run, job: Job) -> None:
-    if job.running():
-        _live_curves(project)
-    else:
-        _curves(run.losses)
-
-
 @st.fragment(run_every=2)
-def _live_curves(project: Project) -> None:
-    _curves(project.live_losses())
+def live_curves(project: Project) -> None:
+    curves(project.live_losses(), expanded=True)
 
 
-def _curves(losses: list[dict[str, float]]) -> None:
+def curves(losses: list[dict[str, float]], expanded: bool = False) -> None:
     if losses:
-        st.header("Losses")
         rows = [{"Epoch": epoch, **values} for epoch, values in enumerate(losses, 1)]
-        st.line_chart(rows, x="Epoch", height=260)
+        st.expander("Losses", expanded).line_chart(rows, x="Epoch", height=260)
 
 
 def form_key(project: Project, run: Run, job: Job) -> str:
@@ -46,11 +38,16 @@ def earlier_runs(project: Project, view: View) -> None:
             finished = datetime.fromisoformat(run.finished).astimezone()
             with st.container(gap=None):
                 say(f"Run {run.id}, when it was made: {run.notes[0]}")
-                details = (run.settings.method, run.settings.backbone, duration(run.seconds))
+                method = run.settings.method
+                if run.network not in (None, run.id):
+                    method += f", with the network of run {run.network}"
+                details = (method, run.settings.backbone, duration(run.seconds))
                 say(" · ".join([f"{finished:%d %b, %H:%M}", *details]), "muted")
+                if run.validation:
+                    say(str(run.validation), "muted")
             if run.id == view.run:
                 st.badge("In use", icon=":material/check:", color="green")
-            else:
+            elif run.adopted:
                 st.button(
                     "Use this run",
                     key=f"use-{run.id}",

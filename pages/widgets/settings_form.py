@@ -1,12 +1,13 @@
 """The choices behind a run. The defaults are meant to be left alone."""
 
-from dataclasses import Field, asdict, fields
+from dataclasses import Field, asdict, fields, replace
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import streamlit as st
 
-from ncdcore import METHODS, Method, Settings, check_settings
+from ncdcore import METHODS, RECOMMENDED_METHOD, Method, Run, Settings, check_settings
 from pages.widgets.text import duration, say
+from pages.widgets.training import time_needed
 
 # Each backbone's time against the default's, as measured on a CPU.
 BACKBONES = {
@@ -18,19 +19,36 @@ LAPTOP_IMAGES_A_SECOND = 28  # The default backbone on two cores with bf16.
 
 
 def settings_form(current: Settings, images: int, key: str) -> dict[str, Any]:
-    """Return the arguments for `discover` or `retrain`. Bad ones raise a CuratorError.
+    """Return the arguments for `discover`. Bad ones raise a CuratorError.
 
     The form starts from `current`. While `key` stays the same, it keeps what has been chosen.
     """
+    common = _common(current, images, key)
+    settings = check_settings(replace(common, **_method(list(METHODS), current, key)))
+    if METHODS[settings.method].trains:
+        time_needed(settings.method, images, dict(settings.options), settings.device)
+    return asdict(settings)
+
+
+def retraining_form(run: Run, images: int, key: str) -> dict[str, Any]:
+    """The arguments of `retrain` for a quick run. A training shares them."""
+    common = _common(replace(run.settings, new_classes=None, device="auto"), images, key)
+    keep = not run.network or st.checkbox(
+        "Go on using the trained network", True, key=f"{key}-network"
+    )
+    return asdict(check_settings(common)) | {"keep_network": keep}
+
+
+def training_form(key: str) -> dict[str, Any]:
+    """The `method` and its `options`. It starts from the recommended ones."""
+    names = [name for name, method in METHODS.items() if method.trains]
+    chosen = _method(names, Settings(RECOMMENDED_METHOD), key)
+    return chosen | {"options": check_settings(Settings(**chosen)).options}
+
+
+def _common(current: Settings, images: int, key: str) -> Settings:
     left, right = st.columns(2, gap="large")
     with left:
-        name = st.radio(
-            "Method",
-            list(METHODS),
-            index=list(METHODS).index(current.method),
-            captions=[method.summary for method in METHODS.values()],
-            key=f"{key}-method",
-        )
         st.session_state.setdefault(f"{key}-count", current.new_classes)
         count = st.number_input(
             "Number of new categories",
@@ -40,22 +58,30 @@ def settings_form(current: Settings, images: int, key: str) -> dict[str, Any]:
             placeholder="Estimated if left empty",
             key=f"{key}-count",
         )
+        seed = st.number_input("Seed", 0, 2**32 - 1, current.seed, key=f"{key}-seed")
         only_new = st.checkbox(
             "No unlabelled image is of a known class", current.only_new, key=f"{key}-only-new"
         )
     with right:
-        backbone = _backbone(current.backbone, images, key)
         devices = list(dict.fromkeys(["auto", "cpu", "cuda", "mps", current.device]))
         device = st.selectbox("Device", devices, devices.index(current.device), key=f"{key}-device")
-        seed = st.number_input("Seed", 0, 2**32 - 1, current.seed, key=f"{key}-seed")
-    method = METHODS[name]
-    options = _options(method, current.options if name == current.method else {})
-    settings = check_settings(Settings(name, backbone, count, only_new, device, seed, options))
-    if method.trains:
-        with st.spinner("Estimating the time…"):
-            seconds = _estimate(name, images, options, device)
-        say(f"Training will take about {duration(seconds)} on this machine.", "info")
-    return asdict(settings)
+        backbone = _backbone(current.backbone, images, key)
+    return Settings("auto", backbone, count, only_new, device, seed)
+
+
+def _method(names: list[str], current: Settings, key: str) -> dict[str, Any]:
+    name = st.radio(
+        "Method",
+        names,
+        index=names.index(current.method),
+        captions=[METHODS[name].summary for name in names],
+        key=f"{key}-method",
+    )
+    options = {}
+    if METHODS[name].trains:
+        with st.expander(f"Options of {name}"):
+            options = _options(METHODS[name], current.options if name == current.method else {})
+    return {"method": name, "options": options}
 
 
 def _backbone(current: str, images: int, key: str) -> str:
@@ -79,7 +105,7 @@ def _backbone(current: str, images: int, key: str) -> str:
 def _options(method: Method, current: Any) -> dict[str, Any]:
     """One control for each field of the method's options."""
     defaults, hints = method.options_type(**current), get_type_hints(method.options_type)
-    columns = st.columns(4) if hints else []
+    columns = st.columns(4)
     chosen = {}
     for position, option in enumerate(fields(defaults)):
         with columns[position % len(columns)]:
@@ -107,8 +133,3 @@ def _control(method: Method, option: Field[Any], hint: Any, value: Any) -> Any:
     return st.number_input(
         label, value=value, step=step, format=form, placeholder="automatic", **common
     )
-
-
-@st.cache_data(show_spinner=False)
-def _estimate(method: str, images: int, options: dict[str, Any], device: str) -> float:
-    return METHODS[method].estimate_seconds(images, options, device)

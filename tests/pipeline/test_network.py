@@ -95,6 +95,18 @@ def test_check_makes_tuned_features_and_the_embedding_again(trained, tmp_path):
         assert np.abs(likeness(copy.current_run()) - expected).mean() < 0.01
 
 
+def test_a_backbone_that_was_tuned_on_pixels_places_a_batch(few_images, tmp_path):
+    batch = tmp_path / "batch"
+    batch.mkdir()
+    with Project.create(tmp_path / "project", few_images) as project:
+        options = {"network": "last-blocks", "epochs": 1, "batch_size": 12}
+        project.discover(method="selflabel", options=options, new_classes=2, device="cpu")
+        # The same picture in other bytes must arrive where it is already.
+        Image.open(few_images / project.images()[5].path).save(batch / "again.bmp")
+        embedding = project.add(batch, device="cpu").embedding().astype(float)
+    assert embedding[12] @ embedding[5] > 0.98 > np.sort(embedding[:12] @ embedding[12])[-2]
+
+
 def test_lost_weights_are_reported_and_retraining_goes_on_without(trained, mirrored):
     weights = trained.current_run().folder / "network.safetensors"
     weights.write_bytes(weights.read_bytes()[:-9])
