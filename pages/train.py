@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from ncdcore import RECOMMENDED_METHOD
+from ncdcore import RECOMMENDED_METHOD, Settings
 from pages.widgets import jobs, runs, training
 from pages.widgets.access import guest
 from pages.widgets.components import grid
@@ -29,7 +29,7 @@ else:
     with st.expander("Settings"), showing_errors():
         quick = retraining_form(run, images, key)
     with st.expander("Training method"), showing_errors():
-        method = training_form(key)
+        method = training_form(training.unfinished(job) or Settings(RECOMMENDED_METHOD), key)
         slow = quick and quick | method
 
 with quick_card:

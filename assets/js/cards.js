@@ -33,7 +33,8 @@ class Card {
     this.mosaic = mosaicButton(id);
     this.name = new NameField(cards, () => cards.focusUnnamedAfter(this));
     this.tick = h("input", { type: "checkbox", title: "Select to merge", onchange: () => cards.draw() });
-    const title = h("div.row", {}, this.dot, this.name.input, this.tick);
+    this.wrapped = h("div.wrapped", {}, this.name.input);
+    const title = h("div.row", {}, this.dot, this.wrapped, this.tick);
     const facts = h("div.row.facts", {}, this.size, this.doubtful, this.checked);
     this.root = h("article.card", {}, this.mosaic, this.ranks, title, this.suggested, this.confound, facts, this.bar);
   }
@@ -42,6 +43,7 @@ class Card {
     this.category = category;
     fillMosaic(this.mosaic, category.label, images, mosaic);
     this.name.show(category);
+    this.wrapped.dataset.name = category.named ? category.label : "";
     this.ranks.hidden = !category.parent;
     this.ranks.title = `${ranksOf(category).join(" > ")} >`;
     this.ranks.replaceChildren(h("span", {}, this.ranks.title));

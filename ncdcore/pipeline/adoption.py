@@ -18,7 +18,7 @@ from ncdcore.review import spot_check
 from ncdcore.store.catalogue import append_collection
 from ncdcore.store.runs import Run, add_run
 
-HELD_STILL = "Training is done. No image moved, as a spot check was open. Retrain when it is over."
+HELD_STILL = "No image moved, as a spot check was open. Retrain when it is over."
 
 
 def adopt(
@@ -43,6 +43,8 @@ def adopt(
         decision = Decision(Kind.RUN, f"Retrained (run {run.id})", kept, run=run.id)
         after = ledger.preview([*first, decision], made.proposal())
         outcome = HELD_STILL if held else describe(now, after)
+        if run.network == run.id:
+            outcome = f"Trained the network. {outcome}"
         if staged:
             outcome = f"{staged[0].summary}. {describe(now, after, staged[0].images)}"
             append_collection(ledger.db, staged[1])

@@ -81,24 +81,22 @@ def train(
             if checkpoint_folder(ledger, resumed, settings) == unfinished:
                 position, then, stated = at, state, resumed
 
-        problem, network = stated.problem, None
-        notes = [] if earlier else survey(ledger.collection().images).notes
+        problem, images = stated.problem, ledger.collection().images
+        notes = [] if earlier else survey(images).notes
         if earlier and adding:  # A batch is sorted by the model that the project has.
             problem = with_tuned(ledger, earlier, stated, settings.device, report)
             problem = replace(problem, encoder=saved_encoder(earlier, views))
-            network = earlier.network
         elif earlier and not method.trains and keep_network and _fits(ledger, earlier, settings):
             if lost := lost_weights(ledger, earlier):
                 notes = [f"{lost} This run does without it."]
             else:
                 problem = with_tuned(ledger, earlier, stated, settings.device, report)
-                network = earlier.network
+        network = earlier.network if earlier and problem.tuned is not None else None
 
         checkpoints = checkpoint_folder(ledger, stated, settings)
         open_checkpoints(checkpoints, position)
         losses = LossRecord(checkpoints, report)
         report(Progress("Finding the categories"))
-        images = ledger.collection().images
         fitting = Fitting(problem, [images[i] for i in stated.rows], settings, checkpoints)
         if method.trains:
             call_helpers(fitting)

@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import streamlit as st
 
-from ncdcore import METHODS, RECOMMENDED_METHOD, Method, Run, Settings, check_settings
+from ncdcore import METHODS, Method, Run, Settings, check_settings
 from pages.widgets.text import duration, say
 from pages.widgets.training import time_needed
 
@@ -39,10 +39,10 @@ def retraining_form(run: Run, images: int, key: str) -> dict[str, Any]:
     return asdict(check_settings(common)) | {"keep_network": keep}
 
 
-def training_form(key: str) -> dict[str, Any]:
-    """The `method` and its `options`. It starts from the recommended ones."""
+def training_form(current: Settings, key: str) -> dict[str, Any]:
+    """The `method` and its `options`."""
     names = [name for name, method in METHODS.items() if method.trains]
-    chosen = _method(names, Settings(RECOMMENDED_METHOD), key)
+    chosen = _method(names, current, key)
     return chosen | {"options": check_settings(Settings(**chosen)).options}
 
 

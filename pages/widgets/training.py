@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from ncdcore import METHODS, Advice, CuratorError, Job, Project, Run, Validation, View
+from ncdcore import METHODS, Advice, CuratorError, Job, Project, Run, Settings, Validation, View
 from pages.widgets import jobs
 from pages.widgets.navigation import link
 from pages.widgets.text import counted, duration, say
@@ -16,11 +16,20 @@ from pages.widgets.text import counted, duration, say
 ADVISED_EVERY = 1.1  # While the curator answers, it is enough to look again at a tenth more labels.
 
 
+def unfinished(job: Job) -> Settings | None:
+    """The method and options of a training that is under way, or that was stopped."""
+    request, status = job.request(), job.status()
+    if request is None or status is None or status.outcome == "done":
+        return None
+    method = METHODS.get(request.arguments.get("method", ""))
+    if method is None or not method.trains:
+        return None
+    return Settings(method.name, options=request.arguments.get("options", {}))
+
+
 def under_way(job: Job) -> bool:
     """Whether the job is training a network, which takes minutes, rather than sorting."""
-    request = job.request()
-    method = METHODS.get(request.arguments.get("method", "")) if request else None
-    return bool(method and method.trains and job.running())
+    return job.running() and unfinished(job) is not None
 
 
 def hint(project: Project, view: View) -> None:
