@@ -58,7 +58,8 @@ def set_aside(ledger: Ledger, run: Run) -> None:
     """List a training that was of no use. The log gets no entry, so there is nothing to undo."""
     with ledger.db.transaction():
         outcome = f"Training did not help, so run {ledger.view().run} stays in use. No image moved."
-        add_run(ledger.db, replace(run, notes=[outcome], space=run.folder.name, adopted=False))
+        bare = replace(run, space=run.folder.name, network=None, adopted=False)
+        add_run(ledger.db, replace(bare, notes=[outcome]))
 
 
 def return_to(ledger: Ledger, now: View, run_id: int) -> Decision:

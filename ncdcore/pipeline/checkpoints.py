@@ -3,11 +3,13 @@
 import hashlib
 import shutil
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from ncdcore.curation.ledger import Ledger
 from ncdcore.curation.state import State
 from ncdcore.files.atomic import read_json, replacing
+from ncdcore.methods.registry import find_method
 from ncdcore.pipeline.advice import clearly_more, count_labels
 from ncdcore.pipeline.problem import ProjectProblem
 from ncdcore.store.catalogue import read_look
@@ -19,7 +21,9 @@ _POSITION = "position.json"  # the length of the log when the run began
 def checkpoint_folder(ledger: Ledger, stated: ProjectProblem, settings: Settings) -> Path:
     """The same folder for the same problem and settings."""
     problem = stated.problem
-    digest = hashlib.sha256(repr((settings, read_look(ledger.db))).encode())
+    options = find_method(settings.method).options_type(**settings.options)  # with the defaults
+    chosen = replace(settings, options=vars(options)), read_look(ledger.db)
+    digest = hashlib.sha256(repr(chosen).encode())
     for array in (
         stated.rows,
         problem.labels,

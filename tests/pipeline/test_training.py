@@ -24,7 +24,7 @@ def losing(monkeypatch):
     monkeypatch.setattr(engine, "fit", fit)
 
 
-def train(project, meanwhile=None):
+def train(project, meanwhile=None, **options):
     """Call `meanwhile` after the first epoch. Returns the run, and the epochs that it took."""
     epochs = []
 
@@ -34,7 +34,8 @@ def train(project, meanwhile=None):
             if meanwhile and len(epochs) == 1:
                 meanwhile(Project(project.folder))
 
-    return project.retrain(**ADAPTER, report=report), len(epochs)
+    options |= ADAPTER["options"]
+    return project.retrain(method="selflabel", options=options, report=report), len(epochs)
 
 
 def interrupt(project):
@@ -128,7 +129,7 @@ def test_a_training_resumes_though_the_review_went_on(project):
     interrupt(project)
     project.move(some := predicted(project)[:5], "scarf")
     project.review.refit()
-    run, epochs = train(project)
+    run, epochs = train(project, batch_size=None)  # The form also sends the defaults.
     assert (epochs, len(run.losses), run.labels) == (2, 3, 60)
     assert set(some) <= {row.id for row in project.images("scarf")}
 
