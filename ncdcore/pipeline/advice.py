@@ -48,14 +48,13 @@ def advise(ledger: Ledger) -> Advice:
     embedding = ledger.embedding(view)
     seen = view.state.copy()
     seen.discarded |= ~np.any(embedding, 1)  # Those that were restored after the run.
-    if not seen.discarded.all() and likely_to_help(
-        state_problem(seen, embedding, run.settings, warm=True).problem
-    ):
+    problem = state_problem(seen, embedding, run.settings, warm=True).problem
+    if len(problem.labels) and likely_to_help(problem):
         return Advice(True, "Likely to help: the present model confuses your labelled images.")
     return Advice(
         False,
-        "Unlikely to help now: the present model tells your labelled images apart well, "
-        "or they are too few to learn from.",
+        "Unlikely to help now: it pays once most categories have confirmed images, "
+        "and the model still confuses them.",
     )
 
 

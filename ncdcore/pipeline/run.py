@@ -4,7 +4,7 @@ import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -39,7 +39,6 @@ from ncdcore.store import networks
 from ncdcore.store.catalogue import read_look
 from ncdcore.store.runs import Run, new_run_folder, next_run_id, write_arrays, write_part
 from ncdcore.store.settings import Settings
-from ncdcore.validation import Validation
 
 
 def train(
@@ -117,7 +116,7 @@ def train(
             tuned_share=problem.tuned_share if network else 0,
             look=read_look(ledger.db).digest,
             labels=count_labels(then),
-            validation=Validation.of(asdict(result.validation)) if result.validation else None,
+            validation=result.validation,
         )
         if result.network and result.encoder:
             run = replace(run, network=number, tuned_share=float(result.encoder.tuned_share[0]))
