@@ -29,9 +29,12 @@ with choices:
     names = [name for name in FORMATS if boxes or not FORMATS[name].boxes]
     name = st.selectbox("Format", names, format_func=lambda name: FORMATS[name].title)
     form = FORMATS[name]
-    say(form.summary, "muted")
-    contents = {"format": name, **export_choices.contents(project, view, form)}
-    manner = export_choices.manner(form)
+    # A field that moves is made anew, and loses what is being typed. So what varies is contained.
+    with st.container():
+        say(form.summary, "muted")
+        contents = {"format": name, **export_choices.contents(project, view, form)}
+    with st.container():
+        manner = export_choices.manner(form)
     export_choices.credits(project)
     plan: ExportPlan | None = None
     try:

@@ -18,7 +18,8 @@ function who({ curator }) {
 
 class Disagreements {
   root = h("div.ncd.disagreements");
-  gate = new Gate(); // The next row takes the place of a settled one, under the same pointer.
+  // The next row takes the place of a settled one, under the same pointer.
+  gate = new Gate(() => this.root.classList.toggle("waiting", !this.gate.open));
 
   update(data) {
     this.data = data;

@@ -24,7 +24,9 @@ from pages.widgets.settings_form import settings_form
 def new_project() -> None:
     if (images := choose_images("new")) is None:
         return
-    labels, corrections = choose_labels(images), st.container()
+    # A field that moves is made anew, and loses what is being typed. So what varies is contained.
+    with (corrections := st.container()):
+        labels = choose_labels(images)
     with st.expander("Further fields, or boxes"):
         reading = {"fields": choose_fields("new"), **chosen_reading(labels)}
     with st.expander("Start from a list of categories, or from a classifier"):
@@ -42,8 +44,9 @@ def new_project() -> None:
     finally:
         with corrections:
             correct_reading(labels, **offered)
-    intake_report(collection, "Found")
-    arguments = {"labels": labels, "look": choose_look(collection), **reading}
+    with st.container():
+        intake_report(collection, "Found")
+        arguments = {"labels": labels, "look": choose_look(collection), **reading}
     name = st.text_input("Project name", images.name)
     with st.expander("Settings"):
         settings = settings_form(Settings(), len(collection.images), "new")

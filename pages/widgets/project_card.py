@@ -23,10 +23,11 @@ def project_card(project: Project) -> None:
     say(str(project.folder), "muted")
     collection = project.sources.collection()
     present = list(compress(collection.images, ~project.view().removed))
-    intake_report(replace(collection, images=present), "Read" if project.runs() else "Found")
-    link("clusters", "Go to its clusters")
-    if moved := project.sources.seem_moved():
-        say("Some images are no longer where they were. Your decisions are safe.", "warning")
+    with st.container():  # It varies, and the fields below must keep their places.
+        intake_report(replace(collection, images=present), "Read" if project.runs() else "Found")
+        link("clusters", "Go to its clusters")
+        if moved := project.sources.seem_moved():
+            say("Some images are no longer where they were. Your decisions are safe.", "warning")
     with st.expander("Relink images that have moved", expanded=moved), showing_errors():
         _relink(project)
     if project.runs():

@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from ncdcore import Project
+from tests.browser.reruns import drawn, new_tab
 
 PATIENCE = 180_000  # Milliseconds. A model or UMAP may be starting on a busy machine.
 
@@ -53,7 +54,7 @@ def browser():
     if not chromium:
         stop = pytest.fail if os.environ.get("NCD_REQUIRE_BROWSER") else pytest.skip
         stop("The browser tests need Chromium on PATH: on Debian, run 'apt install chromium'.")
-    expect.set_options(timeout=PATIENCE // 3)
+    expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
 
@@ -73,7 +74,7 @@ def page(browser, server):
         base_url=server.url, viewport={"width": 1440, "height": 900}
     ) as context:
         context.set_default_timeout(PATIENCE)
-        page = context.new_page()
+        page = new_tab(context)
         own = (server.url, "blob:", "data:")
         page.on(
             "request", lambda request: request.url.startswith(own) or faults.append(request.url)
@@ -92,12 +93,12 @@ def with_maps(discovered, made_once):
         with Project(shutil.copytree(discovered, folder / "project")) as copy:
             copy.map("tsne")
 
-    (drawn,) = made_once("mapped", draw).glob("project/maps/*.npy")
+    (saved,) = made_once("mapped", draw).glob("project/maps/*.npy")
 
     def give(project):
         (maps := project.folder / "maps").mkdir(exist_ok=True)
         for layout in project.maps.layouts:
-            shutil.copy(drawn, maps / f"{project.maps.key()}-{layout}.npy")
+            shutil.copy(saved, maps / f"{project.maps.key()}-{layout}.npy")
         return project
 
     return give
@@ -114,4 +115,5 @@ def app(page, server, project):
     server.ncd("review", project.folder)
     page.goto("/")
     page.locator(".card").first.wait_for()
+    drawn(page)
     return page

@@ -2,9 +2,12 @@
 
 from playwright.sync_api import expect
 
+from tests.browser.reruns import drawn
+
 
 def go(page, screen):
     page.get_by_test_id("stTopNavLink").filter(has=page.get_by_text(screen, exact=True)).click()
+    drawn(page)
 
 
 def button(page, name):
@@ -17,11 +20,13 @@ def choose(page, label, option):
     page.evaluate("new Promise(requestAnimationFrame)")  # Its scroll event would close the list.
     box.click()
     page.get_by_role("option", name=option).click()
+    drawn(page)
 
 
 def enter(page, label, text):
     page.get_by_label(label, exact=True).fill(str(text))
     page.keyboard.press("Enter")
+    drawn(page)
 
 
 def open_category(page, label):
@@ -34,11 +39,17 @@ def name(page, label, text):
     page.keyboard.press("Enter")
 
 
+def asked(page, kind):
+    """Review shows a question of this kind, and takes keys."""
+    expect(page.locator(".review:not(.waiting)")).to_have_attribute("data-kind", kind)
+
+
 def told(page, text):
     expect(page.locator(".toast")).to_contain_text(text)
 
 
 def tile_ids(page, selector=".tile"):
+    drawn(page)
     return page.locator(selector).evaluate_all("tiles => tiles.map(tile => +tile.dataset.image)")
 
 

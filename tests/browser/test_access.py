@@ -8,6 +8,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from ncdcore import Project
+from tests.browser.reruns import new_tab
 
 
 def status(url, **headers):
@@ -41,7 +42,7 @@ def test_beyond_loopback_everything_needs_the_token(page, server, project, capfd
 
 
 def test_two_tabs_and_a_script_lose_no_edit(app, project):
-    second = app.context.new_page()
+    second = new_tab(app.context)
     second.goto("/")
     for tab, label in ((app, "new-01"), (second, "new-02")):
         tab.get_by_label(f"Name of {label}").fill(f"was {label}")

@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.browser.reruns import hurried
 from tests.browser.steps import button, go, name, open_category, selected_ids, tile_ids, told
 
 
@@ -61,9 +62,10 @@ def test_splitting_by_selection_and_restoring_discards(app, project):
     open_category(app, "new-01")
     first, second = tile_ids(app)[:2]
     app.locator(".tile").first.click()
-    app.keyboard.press("s")
-    app.locator(".tile").first.click()
-    button(app, "Discard").click()
+    with hurried(app):
+        app.keyboard.press("s")
+        app.locator(".tile").first.click()
+        button(app, "Discard").click()
     told(app, "Discarded 1 image")
     assert [row.id for row in project.images("new-06")] == [first]
 

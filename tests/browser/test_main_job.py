@@ -6,7 +6,17 @@ from torchvision.datasets import ImageFolder
 
 from ncdcore import Project
 from ncdcore.explore.maps import lay_out
-from tests.browser.steps import button, go, lasso, name, open_category, point_of, tile_ids, told
+from tests.browser.steps import (
+    button,
+    choose,
+    go,
+    lasso,
+    name,
+    open_category,
+    point_of,
+    tile_ids,
+    told,
+)
 
 
 def members(project, category):
@@ -16,7 +26,7 @@ def members(project, category):
 def test_the_demo_shows_its_progress_through_a_reload(page, server):
     server.ncd("demo")
     page.goto("/")
-    expect(page.locator(".ncd-job")).to_contain_text("of 1,200", timeout=180_000)
+    expect(page.locator(".ncd-job")).to_contain_text("of 1,200")
     page.reload()
     expect(page.locator(".ncd-job")).to_contain_text("of 1,200")
 
@@ -84,8 +94,7 @@ def test_from_the_sample_to_a_dataset(page, server, discovered, tmp_path):
     assert 2 * len(members(project, offshoot) & split_off) >= len(split_off)  # as a bag promises
 
     go(page, "Export")
-    page.get_by_role("combobox", name="Format").click()
-    page.get_by_role("option", name="Folders").click()
+    choose(page, "Format", "Folders")
     expect(page.get_by_role("button", name="Download as zip")).to_be_visible()
     page.get_by_label("Write to").fill(str(tmp_path / "dataset"))
     page.get_by_role("button", name="Write").click()

@@ -8,11 +8,9 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from ncdcore import Answer, Project, Response
-from tests.browser.steps import button, go, name, tile_ids, told
-
-
-def asked(page, kind):
-    expect(page.locator(".review:not(.waiting)")).to_have_attribute("data-kind", kind)
+from tests.browser.conftest import PATIENCE
+from tests.browser.reruns import new_tab
+from tests.browser.steps import asked, button, choose, go, name, tile_ids, told
 
 
 def downloaded_rows(page, label):
@@ -80,8 +78,7 @@ def test_checks_give_the_counts_intervals_that_a_later_batch_does_not_share(
     expect(page.get_by_text(str(accuracy))).to_be_visible()
     go(page, "Counts")
     expect(page.get_by_text("The sample does not cover 3 images")).to_be_visible()
-    page.get_by_test_id("stMultiSelect").click()
-    page.get_by_role("option", name="batch").click()
+    choose(page, "Count by", "batch")
     page.keyboard.press("Escape")
     page.get_by_text("Plot", exact=True).wait_for()
     claims = {(row["batch"], bool(row["low"])) for row in downloaded_rows(page, "Download")}
@@ -91,7 +88,8 @@ def test_checks_give_the_counts_intervals_that_a_later_batch_does_not_share(
 @pytest.fixture
 def guest(browser, server):
     with browser.new_context(base_url=server.url, viewport={"width": 1440, "height": 900}) as other:
-        yield other.new_page()
+        other.set_default_timeout(PATIENCE)
+        yield new_tab(other)
 
 
 def test_a_guest_gives_a_second_opinion_until_the_link_is_revoked(
@@ -140,7 +138,7 @@ def test_a_guest_gives_a_second_opinion_until_the_link_is_revoked(
     expect(history.locator(".steps > div", has_text="scarf")).to_contain_text("B · ")
     expect(history.get_by_role("button", name=re.compile("Undo"))).to_have_count(2)
     page.keyboard.press("Escape")
-    page.wait_for_timeout(400)
+    page.locator(".disagreements:not(.waiting)").wait_for()
     button(page, "B: hat").click()
     told(page, "Settled 1 disagreement as hat")
     assert not project.disagreements()

@@ -6,11 +6,7 @@ from ncdcore.curation.decisions import Decision, Kind
 from ncdcore.explore.suggestions import save_suggestions
 from ncdcore.review.questions import Answer, Ask, Response
 from ncdcore.store.runs import Proposal, write_refit
-from tests.browser.steps import button, go, tile_ids, told
-
-
-def asked(page, kind):
-    expect(page.locator(".review:not(.waiting)")).to_have_attribute("data-kind", kind)
+from tests.browser.steps import asked, button, go, tile_ids, told
 
 
 def point_at(page, figure):

@@ -52,8 +52,7 @@ def test_a_project_from_an_uploaded_zip(page, server, few_images, tmp_path):
     page.goto("/")
     page.get_by_text("Upload files").click()
     page.locator("input[type=file]").set_input_files(archive)
-    page.get_by_role("combobox", name="Labels that you have already").click()
-    page.get_by_text("Read them from the folders").click()
+    choose(page, "Labels that you have already", "Read them from the folders")
     expect(page.get_by_text("12 images: 1 labelled")).to_be_visible()
     page.get_by_role("button", name="Find the categories").click()
     page.get_by_label("Name of boot").wait_for()
@@ -70,8 +69,7 @@ def test_a_project_from_an_uploaded_zip(page, server, few_images, tmp_path):
 def test_a_job_outlives_a_reload_and_can_be_cancelled(app, project):
     go(app, "Train")
     app.get_by_text("Settings", exact=True).click()
-    app.get_by_role("combobox", name="Backbone").click()
-    app.get_by_role("option", name="timm/resnet50").click()
+    choose(app, "Backbone", "timm/resnet50")
     app.get_by_role("button", name="Retrain").click()
     button(app, "Cancel").wait_for()
     app.reload()
@@ -118,7 +116,9 @@ def test_a_batch_an_earlier_run_and_an_export_say_what_is_so(app, project, few_i
 
     project.move([0], "alone")
     go(app, "Export")
+    authors = app.get_by_label("Authors").element_handle()
     choose(app, "Format", "Ultralytics")
+    assert authors.evaluate("field => field.isConnected")  # A new one would lose what is typed.
     expect(app.get_by_test_id("stMetricValue").first).to_have_text("199")
     expect(app.get_by_text("1 category (alone)")).to_be_visible()
     choose(app, "Format", "Table (CSV)")

@@ -57,5 +57,5 @@ def test_instrument_files_with_their_folders_boxes_and_look(page, server, few_im
     choose(page, re.compile("Band$"), "2")
     expect(page.get_by_text("channel 2 is shown in grey")).to_be_visible()
     button(page, "Use this look").click()
-    expect(page.get_by_role("heading", name="What changed")).to_be_visible(timeout=180_000)
+    expect(page.get_by_role("heading", name="What changed")).to_be_visible()
     assert project.look().bands == (2,)

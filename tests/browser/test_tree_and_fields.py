@@ -4,6 +4,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.reruns import hurried
 from tests.browser.steps import button, choose, enter, go, name, open_category, tile_ids, told
 
 
@@ -15,8 +16,10 @@ def project(survey, with_maps):
 def test_a_tree_is_built_used_and_handed_on(app, project, few_images, tmp_path):
     expect(app.get_by_role("article", name="Calanoida")).to_contain_text("Crustacea > Copepoda >")
     expect(app.get_by_role("article", name="Copepoda")).to_have_count(0)
-    for label, text in (("new-01", "Cnidaria > Hydrozoa"), ("new-04", "Salpida"), ("new-05", "X")):
-        name(app, label, text)
+    with hurried(app):
+        name(app, "new-01", "Cnidaria > Hydrozoa")
+        name(app, "new-04", "Salpida")
+        name(app, "new-05", "X")
     told(app, "Named new-05")
     expect(app.locator(".toast")).not_to_contain_text("Nothing was done")
 
