@@ -4,6 +4,7 @@ import { openDialog } from "./dialogs.js";
 import { button, component, counted, h } from "./dom.js";
 import { onKey } from "./keys.js";
 import { connect, send } from "./outbox.js";
+import { watchForRefusal } from "./refusal.js";
 
 const SHORTCUTS = { "mod+z": "undo", "mod+shift+z": "redo", "mod+y": "redo" };
 const REFUSAL_STAYS_MS = 3000;
@@ -20,6 +21,7 @@ class Toolbar {
   root = h("div.ncd.toolbar", {}, this.title, this.summary, this.last, h("span.row", {}, this.undo, this.redo, this.history), this.toast);
 
   constructor() {
+    watchForRefusal(this.root);
     onKey(this.root, (key) => {
       if (key in SHORTCUTS) send(SHORTCUTS[key], {}, this.data);
       return key in SHORTCUTS;

@@ -41,6 +41,7 @@ app = typer.Typer(
 
 Port = Annotated[int | None, Option(min=1, max=65535, help="Default: the first free from 8501.")]
 Host = Annotated[str, Option(help="Any other address requires a token, which is printed.")]
+Url = Annotated[str | None, Option(help="Behind a proxy: the address that a browser will show.")]
 NoBrowser = Annotated[bool, Option("--no-browser", help="Do not open a browser.")]
 NewClasses = Annotated[int | None, Option(help="How many new categories. Default: estimated.")]
 Method = Annotated[str | None, Option(help="auto, selflabel or auxssl.")]
@@ -52,7 +53,7 @@ Fields = Annotated[
     Path | None, Option(metavar="TABLE", help="Further columns to keep with the images, or boxes.")
 ]
 Guest = Annotated[
-    list[str] | None, Option(metavar="NAME", help="With --host, a link for this curator.")
+    list[str] | None, Option(metavar="NAME", help="With --host or --url, a link for this curator.")
 ]
 Epochs = Annotated[int | None, Option(help="How long selflabel or auxssl trains.")]
 Set = Annotated[
@@ -79,6 +80,7 @@ def _before_any_command(
 def demo(
     host: Host = "127.0.0.1",
     port: Port = None,
+    url: Url = None,
     no_browser: NoBrowser = False,
     device: Device = "auto",
 ) -> None:
@@ -86,7 +88,7 @@ def demo(
     from ncdcore.cli.demo import start_demo
     from ncdcore.cli.launcher import launch
 
-    launch(start_demo(device or "auto"), host, port, not no_browser)
+    launch(start_demo(device or "auto"), host, port, not no_browser, public=url)
 
 
 @app.command()
@@ -169,6 +171,7 @@ def review(
     ] = None,
     host: Host = "127.0.0.1",
     port: Port = None,
+    url: Url = None,
     no_browser: NoBrowser = False,
     curator: Curator = None,
     guest: Guest = None,
@@ -177,9 +180,8 @@ def review(
     from ncdcore.cli.launcher import launch
     from ncdcore.project.project import Project
 
-    launch(
-        Project(folder).folder if folder else None, host, port, not no_browser, curator, guest or ()
-    )
+    project = Project(folder).folder if folder else None
+    launch(project, host, port, not no_browser, curator, guest or (), url)
 
 
 @app.command()

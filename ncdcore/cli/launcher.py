@@ -9,7 +9,9 @@ import threading
 import time
 import webbrowser
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psutil
 
@@ -28,20 +30,31 @@ def launch(
     browser: bool,
     curator: str | None = None,
     guests: Sequence[str] = (),
+    public: str | None = None,
 ) -> None:
-    """Serve until interrupted. Other settings are in `.streamlit/config.toml`, beside the app."""
+    """Serve until interrupted. `public` is the address at which a proxy offers the app.
+
+    Other settings are in `.streamlit/config.toml`, beside the app.
+    """
     from streamlit.web import cli
 
     host = LOOPBACK if host == "localhost" else host
-    if guests and (host == LOOPBACK or project is None):
-        raise CuratorError("--guest needs a project's folder, and --host, such as --host 0.0.0.0.")
+    shared = host != LOOPBACK or public is not None
+    if guests and not (shared and project):
+        raise CuratorError(
+            "--guest needs a project's folder, and --url or --host, such as --host 0.0.0.0."
+        )
     port = _free_port(host, port)
     reachable = LOOPBACK if host == EVERYWHERE else host
     url = f"http://{reachable}:{port}/"
     flags = [f"--server.port={port}", f"--server.address={host}", "--server.headless=true"]
-    if host != LOOPBACK:
+    if shared:
         names, token = _names(host), secrets.token_urlsafe(24)
         address = f"http://{names[0]}:{port}/"
+        if public is not None:
+            url = address = _public_address(public.replace("{port}", str(port)))
+            names.append(str(urlsplit(address).hostname))
+            flags.append(f"--server.corsAllowedOrigins={address}")  # The proxy may change Host.
         os.environ |= {"NCD_TOKEN": token, "NCD_HOSTS": " ".join(names), "NCD_ADDRESS": address}
         flags += [f"--server.allowedHosts={name}" for name in (*names, LOOPBACK, "localhost")]
         flags.append("--logger.hideWelcomeMessage=true")  # Its addresses lack the token.
@@ -58,6 +71,17 @@ def launch(
         threading.Thread(target=_open_when_ready, args=(reachable, port, url), daemon=True).start()
     sys.argv = ["streamlit", "run", str(APP_FOLDER / "app.py"), *flags]
     cli.main()
+
+
+def _public_address(text: str) -> str:
+    with suppress(ValueError):
+        parts = urlsplit(text)
+        if parts.scheme in ("http", "https") and parts.hostname and not set(text) & set("?# "):
+            return parts.geturl().rstrip("/") + "/"
+    raise CuratorError(
+        f"'{text}' is no address for --url. Give the one that a browser will show, such as "
+        "https://lab.example.org/curator/"
+    )
 
 
 def _print_links(folder: Path, names: Sequence[str], address: str) -> None:
@@ -87,12 +111,14 @@ def _free_port(host: str, wanted: int | None) -> int:
             socket.create_server((host, port)).close()
             return port
         except OSError as error:
-            if error.errno != errno.EADDRINUSE:
+            # Windows refuses a port that Hyper-V has reserved, or that another program has alone.
+            if error.errno not in (errno.EADDRINUSE, errno.EACCES):
                 raise CuratorError(
                     f"Cannot listen on {host}, port {port}. Give an IPv4 address or a name of this "
-                    "machine, and a port above 1023."
+                    "machine."
                 ) from error
-    raise CuratorError(f"Port {port} is taken. Choose another with --port.")
+    tried = f"Port {wanted} is" if wanted else f"Ports {USUAL_PORTS[0]} to {USUAL_PORTS[-1]} are"
+    raise CuratorError(f"{tried} taken or reserved. Choose another above 1023 with --port.")
 
 
 def _open_when_ready(host: str, port: int, url: str) -> None:

@@ -15,7 +15,7 @@ from pages.widgets.session import session
 
 def mount(name: str, data: dict[str, Any], **options: Any) -> None:
     """Draw `assets/js/NAME.js`. It is loaded as a module, so all components share one outbox."""
-    url = f"location.origin + '{BASE}/js/{name}.js'"
+    url = f"new URL('{BASE}/js/{name}.js', location.href).href"
     loader = f"export default (c) => {{\n import({url}).then((m) => m.default(c));\n}}"
     handled = session().handled
     component = st.components.v2.component(f"ncd_{name}", js=loader, isolate_styles=False)

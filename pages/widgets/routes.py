@@ -3,7 +3,9 @@
 import secrets
 from collections.abc import Awaitable, Callable
 from importlib.resources import files
+from pathlib import PurePosixPath
 
+import streamlit as st
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.base import BaseHTTPMiddleware
@@ -13,11 +15,12 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from ncdcore import CuratorError, Project
-from pages.widgets.access import Gate, may_see
+from pages.widgets.access import Gate, WithoutPrefix, may_see
 from pages.widgets.locations import ASSETS
 
 # New at each start: another site cannot guess it, and a browser never holds stale code.
-BASE = f"/ncd/{secrets.token_urlsafe(16)}"
+# It is relative to the screens, since a proxy may serve them under any path.
+BASE = f"ncd-{secrets.token_urlsafe(16)}"
 OWN_HOST_ONLY = (
     "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'"
 )
@@ -83,15 +86,19 @@ async def _confine(request: Request, respond: Callable[[Request], Awaitable[Resp
     return response
 
 
-ROUTES = [
-    Route(BASE + "/images/{key}/{image:int}", _image),
-    Route(BASE + "/images/{key}/{image:int}/{form}", _image),
-    Route(BASE + "/images/{key}/fields/{field:int}", _field),
-    Route(BASE + "/images/{key}/sides", _sides),
-    Route(BASE + "/js/plotly.js", _plotly),
-    Mount(BASE + "/js", StaticFiles(directory=ASSETS / "js")),
+_OWN_ROUTES = [
+    Route("/images/{key}/{image:int}", _image),
+    Route("/images/{key}/{image:int}/{form}", _image),
+    Route("/images/{key}/fields/{field:int}", _field),
+    Route("/images/{key}/sides", _sides),
+    Route("/js/plotly.js", _plotly),
+    Mount("/js", StaticFiles(directory=ASSETS / "js")),
 ]
+# Streamlit puts only its own routes under `baseUrlPath`.
+_ROOT = PurePosixPath("/", st.get_option("server.baseUrlPath"))
+ROUTES = [Mount(str(_ROOT / BASE), routes=_OWN_ROUTES)]
 MIDDLEWARE = [
+    Middleware(WithoutPrefix),
     Middleware(Gate),
     Middleware(BaseHTTPMiddleware, dispatch=_confine),
 ]

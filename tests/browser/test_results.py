@@ -147,6 +147,7 @@ def test_a_guest_gives_a_second_opinion_until_the_link_is_revoked(
     expect(page.get_by_test_id("stCode")).to_have_count(0)
     button(guest, "History").click()
     guest.get_by_role("button", name="Undo my last 3").click()
-    guest.get_by_text("Connection error").wait_for()
+    refusal = guest.get_by_role("dialog", name="This link no longer works")
+    expect(refusal).to_contain_text("ask for a new one")
     assert len(Project(project.folder, curator="B").view().steps) == 3
     assert guest.goto(f"/{link}").status == 401
