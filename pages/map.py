@@ -52,11 +52,7 @@ with st.container(key="mapping"):
 positions = project.maps.saved(layout)
 if positions is None:
     if drawing:
-        say(
-            "This takes under a minute; the very first map, a few minutes. "
-            "The other screens work meanwhile.",
-            "muted",
-        )
+        say("The other screens work meanwhile.", "muted")
     else:
         say("There is no map yet. Press Redraw to make it.", "info")
     st.stop()

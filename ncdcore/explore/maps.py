@@ -1,6 +1,5 @@
 """Two-dimensional maps of a run's embedding."""
 
-import warnings
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from ncdcore.store.arrays import load_if_whole, padded, save_array
 from ncdcore.store.runs import Run
 
 LAYOUTS = {"umap": "UMAP", "tsne": "t-SNE"}
-FIT_AT_MOST = 20_000  # Minutes on a laptop. Further images are placed beside their neighbours.
+FIT_AT_MOST = 20_000  # t-SNE takes minutes. Further images are placed beside their neighbours.
 FIT_AT_LEAST = 12  # Fewer images have no neighbourhoods to keep, and are laid out by PCA.
 DIMENSIONS = 64  # Keeps the neighbours, and makes finding them several times faster.
 JITTER = 0.015  # of the map's spread: a placed image is seen beside its neighbour, not under it
@@ -100,13 +99,9 @@ def _fit(vectors: np.ndarray, layout: str, start: np.ndarray | None) -> np.ndarr
         if start is not None:  # Begin at the spread of a finished map, and keep its order.
             tsne.set_params(init=start * np.sqrt(len(vectors)) / 2, early_exaggeration=1)
         return tsne.fit_transform(vectors)
-    with warnings.catch_warnings(action="ignore"):  # About threads, and absent optional extras.
-        from umap import UMAP
+    from ncdcore.explore.umap import umap
 
-        neighbours = min(15, len(vectors) - 1)
-        init = "pca" if start is None else start
-        umap = UMAP(n_neighbors=neighbours, min_dist=0.5, init=init, random_state=0)
-        return umap.fit_transform(vectors)
+    return umap(vectors, vectors[:, :2] if start is None else start)
 
 
 def _title(layout: str) -> str:

@@ -13,7 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 from ncdcore import Project
 from tests.browser.reruns import drawn, new_tab
 
-PATIENCE = 180_000  # Milliseconds. A model or UMAP may be starting on a busy machine.
+PATIENCE = 180_000  # Milliseconds. A model may be starting on a busy machine.
 
 
 class Server:
@@ -87,11 +87,11 @@ def page(browser, server):
 
 @pytest.fixture(scope="session")
 def with_maps(discovered, made_once):
-    """Give a project on the small sample its maps, so that the app need not compile UMAP."""
+    """Give a project on the small sample its maps, so that the app starts no job for them."""
 
     def draw(folder):
         with Project(shutil.copytree(discovered, folder / "project")) as copy:
-            copy.map("tsne")
+            copy.map()
 
     (saved,) = made_once("mapped", draw).glob("project/maps/*.npy")
 

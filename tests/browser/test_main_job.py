@@ -5,7 +5,6 @@ from playwright.sync_api import expect
 from torchvision.datasets import ImageFolder
 
 from ncdcore import Project
-from ncdcore.explore.maps import lay_out
 from tests.browser.steps import (
     button,
     choose,
@@ -34,8 +33,6 @@ def test_the_demo_shows_its_progress_through_a_reload(page, server):
 def test_from_the_sample_to_a_dataset(page, server, discovered, tmp_path):
     """The small sample stands in for the demo's 1,200 images, which take minutes to embed."""
     project = Project(shutil.copytree(discovered, server.data / "sample"))
-    # Compiles UMAP. The app's own job has a low priority, and would wait for the other tests.
-    lay_out(project.features()[:20], "umap")
     server.ncd("demo")
     page.goto("/")
 
