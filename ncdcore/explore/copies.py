@@ -11,9 +11,9 @@ from PIL import Image
 from scipy.cluster.hierarchy import DisjointSet
 from scipy.ndimage import gaussian_filter, uniform_filter
 
+from ncdcore.explore.cached_neighbours import cached_neighbours
 from ncdcore.explore.miniatures import miniatures, small_picture
 from ncdcore.images.files import ImageFile
-from ncdcore.numerics.neighbours import neighbours_of
 from ncdcore.numerics.vectors import unit
 
 CANDIDATES = 10  # nearest images that are compared with each
@@ -99,7 +99,7 @@ def _patterns(levels: np.ndarray) -> np.ndarray:
 def _pairs(points: np.ndarray, least: float) -> np.ndarray:
     """(P, 2) in order: a row, and an earlier one, that are so similar and near neighbours."""
     pairs = [np.empty((0, 2), int)]
-    for column in neighbours_of(points, CANDIDATES).T if len(points) > 1 else ():
+    for column in cached_neighbours(points, CANDIDATES).T if len(points) > 1 else ():
         rows = np.flatnonzero(np.einsum("nd,nd->n", points, points[column]) >= least)
         pairs.append(np.sort(np.column_stack([rows, column[rows]]))[:, ::-1])
     return np.unique(np.concatenate(pairs), axis=0)

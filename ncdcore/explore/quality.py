@@ -3,7 +3,8 @@
 import numpy as np
 
 from ncdcore.curation.state import Source, State
-from ncdcore.numerics.neighbours import neighbours_of
+from ncdcore.explore.cached_neighbours import cached_neighbours
+from ncdcore.numerics.neighbours import ChangingSet
 from ncdcore.numerics.vectors import unit
 
 NEIGHBOURS = 10  # enough for a vote, and few enough to stay inside a small class
@@ -41,7 +42,7 @@ def _isolation(features: np.ndarray, views: np.ndarray | None) -> np.ndarray:
     sketch = np.zeros((len(features), SKETCH), np.float32)
     for points in map(_standardised, spaces):
         sketch += points @ random.standard_normal((points.shape[1], SKETCH), np.float32)
-    near = neighbours_of(unit(sketch), 2 * NEIGHBOURS)
+    near = cached_neighbours(unit(sketch), 2 * NEIGHBOURS)
     squared = np.zeros(near.shape, np.float32)
     for points in map(_standardised, spaces):
         for start in range(0, len(points), BLOCK):
@@ -56,16 +57,20 @@ def _standardised(space: np.ndarray) -> np.ndarray:
     return points / max(float(np.sqrt(points.var(0).sum())), 1e-3)
 
 
-def suspect_labels(state: State, features: np.ndarray) -> dict[int, int]:
+def suspect_labels(
+    state: State, features: np.ndarray, graph: ChangingSet | None = None
+) -> dict[int, int]:
     """Given labels that the labelled neighbours dispute, each with the category favoured.
 
-    One that a curator has confirmed is beyond dispute.
+    One that a curator has confirmed is beyond dispute. With the `graph` of the last call on
+    these features, only the neighbours that have changed are looked for.
     """
     labelled = np.flatnonzero(state.verified & ~state.discarded)
     if len(labelled) <= NEIGHBOURS:
         return {}
     category = state.category[labelled]
-    votes = category[neighbours_of(unit(features[labelled]), NEIGHBOURS)]
+    points = unit(features[labelled].astype(np.float32, copy=False))
+    votes = state.category[(graph or ChangingSet()).neighbours(labelled, points, NEIGHBOURS)]
     unchecked = (state.source[labelled] == Source.GIVEN) & ~state.decided[labelled]
     # A class with fewer labels than there are votes would be outvoted whatever it held.
     testable = unchecked & (np.bincount(category)[category] > NEIGHBOURS / 2)

@@ -33,11 +33,38 @@ def neighbours_of(points: np.ndarray, count: int) -> np.ndarray:
         found = NearIndex(points).nearest(points, count + 1)
     else:
         found = nearest(points, points, count + 1)
-    if len(points) == 1:
-        return found
+    return found if len(points) == 1 else _others(found, np.arange(len(points)))
+
+
+def _others(found: np.ndarray, rows: np.ndarray) -> np.ndarray:
     # Among copies a point may miss its own list, and then the farthest is dropped instead.
-    itself_last = np.argsort(found == np.arange(len(points))[:, None], axis=1, kind="stable")
+    itself_last = np.argsort(found == rows[:, None], axis=1, kind="stable")
     return np.take_along_axis(found, itself_last[:, :-1], 1)
+
+
+class ChangingSet:
+    """Neighbours within a set that gains and loses a few members between calls."""
+
+    def __init__(self) -> None:
+        self._last = np.empty(0, int), np.empty((0, 0), int)  # One value, since threads share it.
+
+    def neighbours(self, ids: np.ndarray, points: np.ndarray, count: int) -> np.ndarray:
+        """(M,) sorted ids and their (M, d) points -> (M, count) ids, as by `neighbours_of`."""
+        earlier, theirs = self._last
+        stayed = np.isin(ids, earlier)
+        if theirs.shape[1] != min(count, len(ids) - 1) or 2 * stayed.sum() < len(ids):
+            near = ids[neighbours_of(points, count)]
+        else:
+            near = np.full((len(ids), theirs.shape[1]), -1)
+            near[stayed] = theirs[np.isin(earlier, ids)]
+            stale = ~np.isin(near, ids).all(1)
+            if len(joined := points[~stayed]):
+                farthest = points[np.searchsorted(ids, np.where(stale, ids, near[:, -1]))]
+                stale |= np.vecdot(points, joined[nearest(points, joined, 1)[:, 0]] - farthest) > 0
+            rows = np.flatnonzero(stale)
+            near[rows] = ids[_others(nearest(points[rows], points, count + 1), rows)]
+        self._last = ids, near
+        return near
 
 
 def averaging(

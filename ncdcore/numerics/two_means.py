@@ -45,6 +45,14 @@ def halve(rows: np.ndarray, vectors: np.ndarray) -> Halves | None:
     return Halves(larger, smaller, float(separation))
 
 
+def extended(halves: Halves, rows: np.ndarray, vectors: np.ndarray) -> Halves:
+    """Give each of these further rows to the half with the nearer mean."""
+    first, second = vectors[halves.larger].mean(0), vectors[halves.smaller].mean(0)
+    side = vectors[rows] @ (first - second) > (first + second) @ (first - second) / 2
+    larger, smaller = np.r_[halves.larger, rows[side]], np.r_[halves.smaller, rows[~side]]
+    return Halves(larger, smaller, halves.separation)
+
+
 def _across_main_axis(points: np.ndarray) -> np.ndarray:
     centred = points - points.mean(0)
     axis = centred[(centred**2).sum(1).argmax()]

@@ -15,6 +15,7 @@ from ncdcore.explore.duplicates import Copies, duplicates
 from ncdcore.explore.miniatures import miniatures
 from ncdcore.images.decode import picture_size
 from ncdcore.images.files import ImageFile
+from ncdcore.numerics.neighbours import ChangingSet
 from ncdcore.pipeline.intake import project_features, saved_views
 from ncdcore.progress import Report, silent
 from ncdcore.store.catalogue import collection_stamp
@@ -125,7 +126,9 @@ class Find:
 
     def suspect_labels(self) -> dict[int, int]:
         """Given labels that their neighbours dispute: image id -> the favoured category's id."""
-        return quality.suspect_labels(self._ledger.view().state, self._features())
+        view, graph = self._ledger.view(), self._once("labelled", ChangingSet)
+        features = project_features(self._ledger, self._ledger.run_of(view).settings, silent)
+        return quality.suspect_labels(view.state, features, graph)
 
     def _device(self) -> str:
         return self._ledger.run_of(self._ledger.view()).settings.device

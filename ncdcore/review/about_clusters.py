@@ -28,7 +28,7 @@ def identify(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
         ranked = _ranked(evidence, cluster.id)
         core = ranked[: max(TYPICAL, len(ranked) - LEAST_ALIKE)]
         typical = spread(core[: max(TYPICAL, 2 * len(core) // 3)], TYPICAL)
-        similarity = evidence.similarity[ranked].mean(0)
+        similarity = evidence.similarity(ranked).mean(0)
         likely = [
             c for c in evidence.ids[np.argsort(-similarity)].tolist() if c in evidence.state.names
         ]

@@ -53,7 +53,7 @@ def _alike_together(evidence: Evidence, page: np.ndarray) -> list[int]:
     """Optimal leaf ordering, so that one correction can be carried over a run of images."""
     if len(page) < 3:
         return page.tolist()
-    points = np.hstack([evidence.vectors[page], evidence.similarity[page].clip(0)])
+    points = np.hstack([evidence.vectors[page], evidence.similarity(page).clip(0)])
     return page[leaves_list(linkage(points, "average", optimal_ordering=True))].tolist()
 
 

@@ -1,13 +1,14 @@
 """Questions about a subcluster of a category: is it another category, or a new one?"""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from scipy.special import expit
 
 from ncdcore.curation.ordering import typical_first
 from ncdcore.curation.state import NO_BAG, Source, State
-from ncdcore.numerics.two_means import Halves, halve
+from ncdcore.numerics.two_means import Halves, extended, halve
 from ncdcore.numerics.vectors import unit
 from ncdcore.review.evidence import Evidence, spread
 from ncdcore.review.memory import Memory
@@ -22,8 +23,9 @@ SPLIT_SHARE = 1 / 3  # With this much of a new category, a part is no stray but 
 def candidates(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
     state, asked = evidence.state, memory.images(Ask.GROUP) | memory.images(Ask.SPLIT)
     for category in evidence.taking_turns:
-        members = state.members(category)
-        found = members[state.source[members] != Source.GIVEN]  # Those may be of another camera.
+        everyone = state.members(category)
+        members = evidence.studied(everyone)
+        found = _found(state, members)
         if len(found) < 2 * SMALLEST or not (halves := halve(found, evidence.vectors)):
             continue
         if _were_joined(state, category, halves):
@@ -35,15 +37,32 @@ def candidates(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
         if len(part) < SMALLEST or asked[part].mean() > 0.5:
             continue
         chance = expit(halves.separation - EVEN_ODDS) * 0.5 ** min(verified)
-        question = group(evidence, category, part)
-        if _stands_alone(evidence, question, halves):
-            question = split(evidence, category, Halves(halves.larger, part, halves.separation))
-        yield Candidate(question, 2 * memory.success(question.kind, prior=0.5) * chance * len(part))
+        question = _about(evidence, category, halves)
+        chance *= 2 * memory.success(question.kind, prior=0.5)
+        others = np.setdiff1d(_found(state, everyone), found, assume_unique=True)
+        whole = partial(_about_all, evidence, category, halves, others)
+        yield Candidate(question, chance * len(part) * len(everyone) / len(members), whole=whole)
+
+
+def _found(state: State, members: np.ndarray) -> np.ndarray:
+    return members[state.source[members] != Source.GIVEN]  # Those may be of another camera.
+
+
+def _about(evidence: Evidence, category: int, halves: Halves) -> Question:
+    part = halves.smaller[evidence.open[halves.smaller]]
+    question = group(evidence, category, part)
+    if _stands_alone(evidence, question, halves):
+        return split(evidence, category, Halves(halves.larger, part, halves.separation))
+    return question
+
+
+def _about_all(evidence: Evidence, category: int, halves: Halves, others: np.ndarray) -> Question:
+    return _about(evidence, category, extended(halves, others, evidence.vectors))
 
 
 def group(evidence: Evidence, category: int, images: np.ndarray) -> Question:
     ranked = typical_first(images, evidence.vectors)
-    similarity = evidence.similarity[images].mean(0)
+    similarity = evidence.similarity(images).mean(0)
     similarity[evidence.column(category)] = -np.inf
     other = int(evidence.ids[similarity.argmax()])
     return Question(Ask.GROUP, spread(ranked, SHOWN), category, other, affected=ranked.tolist())

@@ -61,9 +61,10 @@ def candidates(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
             continue
         if category.size - category.confirmed > YOUNG:
             continue
-        likeness = evidence.similarity[:, column]
+        similarity = evidence.all_similarities
+        likeness = similarity[:, column]
         outside = np.flatnonzero(evidence.open & (evidence.columns != column) & (likeness > -1))
-        lead = likeness[outside] - OWN * evidence.similarity[outside, evidence.proposed[outside]]
+        lead = likeness[outside] - OWN * similarity[outside, evidence.proposed[outside]]
         ranking = outside[np.argsort(-lead)][: PAGE * MAX_PAGES]
         if question := _ask(evidence, category.id, ranking.tolist(), [0, -1, -1]):
             yield Candidate(question, memory.success(Ask.GROW, prior=0.5) * GAIN * PAGE, actions=2)

@@ -31,6 +31,12 @@ def candidates(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
         unseen = members[~seen[members] & ~asked[members]]
         if len(unseen) < SMALLEST or not seen[members].any():
             continue
+        sample = evidence.studied(members)
+        if len(unseen) > len(
+            sample
+        ):  # A sample would miss a rare class, so take the least typical.
+            typical = evidence.vectors[unseen] @ evidence.centres[evidence.column(category)]
+            unseen = unseen[np.argsort(typical)[: len(sample)]]
         anchors = evidence.vectors[spread(members[seen[members]], SEEN)]
         familiar = (evidence.vectors[unseen] @ anchors.T).max(1)
         studied = np.argsort(familiar)[:STUDIED]
@@ -38,7 +44,7 @@ def candidates(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
         if gap < LEAST_GAP:
             continue
         group = typical_first(unseen[studied[rows]], evidence.vectors)
-        rest = typical_first(np.setdiff1d(members, group), evidence.vectors)
+        rest = typical_first(np.setdiff1d(sample, group), evidence.vectors)
         question = Question(
             Ask.NOVEL,
             spread(group, SHOWN),

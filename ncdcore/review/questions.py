@@ -1,5 +1,6 @@
 """What the review asks, and what the curator can answer."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -57,6 +58,8 @@ class Candidate:
     question: Question
     gain: float  # how many images the answer is expected to put right
     actions: float = 1
+    # If `question` may be about a sample of a category, this makes the one about all of it.
+    whole: Callable[[], Question] | None = None
 
     @property
     def worth(self) -> float:

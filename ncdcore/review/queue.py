@@ -23,7 +23,8 @@ def next_question(evidence: Evidence) -> Question | None:
         return follow_up
     for with_skips in (True, False):
         if candidates := list(_candidates(evidence, Memory(evidence.state, with_skips))):
-            return max(candidates, key=lambda candidate: candidate.worth).question
+            best = max(candidates, key=lambda candidate: candidate.worth)
+            return best.whole() if best.whole else best.question
     return None
 
 

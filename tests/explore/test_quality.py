@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from ncdcore.curation.state import State
 from ncdcore.explore import quality
@@ -36,3 +37,11 @@ def test_only_an_unchecked_label_that_its_neighbours_dispute_is_suspect():
     assert quality.suspect_labels(state, features()) == {4: 1}
     state.decided[4] = True
     assert quality.suspect_labels(state, features()) == {}
+
+
+def test_the_same_features_are_searched_once(monkeypatch):
+    first = quality.outliers(features(7), None, miniatures())
+    monkeypatch.setattr("ncdcore.explore.cached_neighbours.neighbours_of", lambda *_: 1 / 0)
+    assert np.array_equal(quality.outliers(features(7), None, miniatures()), first)
+    with pytest.raises(ZeroDivisionError):
+        quality.outliers(features(8), None, miniatures())

@@ -2,7 +2,7 @@ import numpy as np
 from sklearn.kernel_ridge import KernelRidge as Reference
 
 from ncdcore.numerics.kernel_ridge import KernelRidge, kernel
-from ncdcore.numerics.neighbours import NearIndex, neighbours_of
+from ncdcore.numerics.neighbours import ChangingSet, NearIndex, neighbours_of
 from ncdcore.numerics.two_means import halve, two_means
 from ncdcore.numerics.vectors import unit
 from ncdcore.numerics.whitening import principal_axes, whitening, within_covariance
@@ -52,3 +52,14 @@ def test_principal_axes_keep_a_subspace_whole():
     points = rng.normal(size=(100, 5)) @ rng.normal(size=(5, 40))
     axes = principal_axes(points, 8, rng)
     assert np.allclose(points @ axes @ axes.T, points, atol=1e-3)
+
+
+def test_a_changing_set_has_the_neighbours_of_a_fresh_search_without_one(monkeypatch):
+    rng, graph = np.random.default_rng(0), ChangingSet()
+    points, member = unit(rng.normal(size=(300, 8))), rng.random(300) < 0.7
+    for changes in (0, 0, 1, 1, 1, 5, 30):
+        member[rng.choice(300, changes)] ^= True
+        ids = np.flatnonzero(member)
+        expected = ids[neighbours_of(points[ids], 5)]
+        assert np.array_equal(graph.neighbours(ids, points[ids], 5), expected)
+        monkeypatch.setattr("ncdcore.numerics.neighbours.neighbours_of", None)

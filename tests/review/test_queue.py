@@ -3,7 +3,7 @@ import pytest
 
 from ncdcore import CuratorError
 from ncdcore.curation.decisions import UNSORTED, Decision, Kind
-from ncdcore.review import about_images, growing
+from ncdcore.review import about_images, evidence, growing, novel_groups
 from ncdcore.review.memory import Memory
 from ncdcore.review.questions import Answer, Ask, Response
 
@@ -210,3 +210,27 @@ def test_alike_images_are_neighbours_on_a_page(desk):
     review = desk(truth, np.ones(15, int), named=[1], confidence=0.3)
     (page,) = about_images.doubtful(review.evidence, Memory(review.state))
     assert np.count_nonzero(np.diff(truth[page.question.shown])) == 2
+
+
+@pytest.fixture
+def sampling(monkeypatch):
+    monkeypatch.setattr(evidence, "STUDIED", 100)
+    monkeypatch.setattr(evidence, "STUDIED_AT_LEAST", 20)
+
+
+def test_a_group_that_is_found_in_a_sample_moves_whole(desk, sampling):
+    truth = np.repeat([1, 2, 2], [1000, 300, 600])
+    review = desk(truth, np.repeat([1, 2], [1300, 600]), named=[1, 2])
+    assert len(review.evidence.studied(review.state.members(1))) < 100
+    question = review.ask()
+    assert (question.kind, len(question.affected)) == (Ask.GROUP, 300)
+    review.answer(question, Answer(Response.YES))
+    assert np.array_equal(review.state.category, truth)
+
+
+def test_a_class_too_rare_for_the_sample_is_still_found(desk, sampling):
+    truth = np.repeat([1, 3, 2], [3000, 6, 600])
+    review = desk(truth, np.where(truth == 3, 1, truth), named=[1, 2])
+    review.apply(Decision(Kind.CONFIRM, "", np.arange(3), np.ones(3, int)))
+    (found,) = novel_groups.candidates(review.evidence, Memory(review.state))
+    assert set(truth[found.question.affected]) == {3}
