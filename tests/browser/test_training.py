@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 from ncdcore import Trial, Validation
 from ncdcore.methods.selflabel import engine
 from ncdcore.review.questions import Ask
-from tests.browser.steps import button, go, tile_ids, told
-from tests.browser.test_review import asked, pass_over_until, rerun
+from tests.browser.steps import asked, button, go, tile_ids, told
+from tests.browser.test_review import pass_over_until, rerun
 
 ADAPTER = {"method": "selflabel", "options": {"network": "adapter", "epochs": 2}}
 
