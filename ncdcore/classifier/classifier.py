@@ -1,7 +1,6 @@
 """A classifier for unseen images that can also say "unknown". It is saved as one file."""
 
 import json
-import re
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,18 +15,23 @@ from ncdcore.features.reading import Embedder, read_new
 from ncdcore.files.atomic import replacing
 from ncdcore.files.lineages import Lineage
 from ncdcore.files.ownership import MARK, require_free
+from ncdcore.files.text import PLACEHOLDER
 from ncdcore.files.version import VERSION
 from ncdcore.images.box import Box
 from ncdcore.images.collect import collect
 from ncdcore.images.collection import Collection
 from ncdcore.images.decode import PREPROCESSING
 from ncdcore.images.look import AUTOMATIC, Look
+from ncdcore.images.pixels import read_pixels
 from ncdcore.images.scan import Skipped
 from ncdcore.images.survey import under
 from ncdcore.methods.auto.model import Model
+from ncdcore.methods.interface import Workspace
+from ncdcore.methods.training.network import Network
 from ncdcore.progress import Report, silent
 
 UNKNOWN = "unknown"
+_NETWORK = "network."  # before the names of its tensors
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,7 @@ class Classifier:
     categories: dict[Lineage, str] = field(default_factory=dict)
     provenance: dict[str, Any] = field(default_factory=dict)
     checksums: list[str] = field(default_factory=list)  # of the files that it was fitted to
+    network: Network | None = None  # whose features the model takes beside the frozen ones
 
     @classmethod
     def load(cls, path: str | Path) -> "Classifier":
@@ -73,25 +78,32 @@ class Classifier:
                         f"{path.name} is from a later NCD Curator. Upgrade to use it."
                     )
                 checksums = [row.tobytes().hex() for row in tensors.pop("checksums", ())]
+                trained = {
+                    name.removeprefix(_NETWORK): tensor
+                    for name, tensor in tensors.items()
+                    if name.startswith(_NETWORK)
+                }
+                network = Network.of(trained) if trained else None
                 model = LinearModel(**tensors) if metadata[MARK] == "1" else Model.of(tensors)
                 classes, precision = json.loads(metadata["classes"]), metadata["precision"] or None
                 look = Look.of(json.loads(metadata.get("look", "null")))
-                named = [([name], "") for name in classes if not re.fullmatch(r"new-\d+", name)]
+                named = [([name], "") for name in classes if not PLACEHOLDER.fullmatch(name)]
                 listed = json.loads(metadata.get("categories", "null")) or named
                 categories = {tuple(lineage): outside_id for lineage, outside_id in listed}
                 about = json.loads(metadata.get("provenance", "{}"))
                 backbone = metadata["backbone"]
-                return cls(classes, backbone, precision, model, look, categories, about, checksums)
+                return cls(
+                    classes, backbone, precision, model, look, categories, about, checksums, network
+                )
         except (OSError, KeyError, TypeError, ValueError, safetensors.SafetensorError) as error:
             raise CuratorError(
                 f"{path} is neither a project nor a classifier. "
                 "Make one with 'ncd export --format model'."
             ) from error
 
-    def save(self, out: str | Path) -> None:
-        out = Path(out).expanduser()
-        require_free(out)
-        metadata = {
+    def metadata(self) -> dict[str, str]:
+        """What a saved file says of it."""
+        return {
             MARK: "2" if isinstance(self.model, Model) else "1",
             "classes": json.dumps(self.classes),
             "backbone": self.backbone,
@@ -101,12 +113,18 @@ class Classifier:
             "categories": json.dumps(list(self.categories.items())),
             "provenance": json.dumps(self.provenance),
         }
-        tensors = self.model.tensors()
+
+    def save(self, out: str | Path) -> None:
+        out = Path(out).expanduser()
+        require_free(out)
+        tensors = dict(self.model.tensors())
+        if self.network:
+            tensors |= {_NETWORK + name: each for name, each in self.network.tensors().items()}
         if self.checksums:
             digests = np.frombuffer(bytes.fromhex("".join(self.checksums)), np.uint8)
             tensors["checksums"] = digests.reshape(len(self.checksums), -1)
         with replacing(out) as file:
-            file.write(safetensors.numpy.save(tensors, metadata))
+            file.write(safetensors.numpy.save(tensors, self.metadata()))
 
     def predict(
         self,
@@ -130,7 +148,8 @@ class Classifier:
             raise CuratorError(
                 f"The classifier was trained on '{self.backbone}'. Give that backbone."
             )
-        numbers, chances, known = self.model.predict(embedded.features, embedded.views)
+        tuned = self._tuned(collection, embedded.features, embedder, report)
+        numbers, chances, known = self.model.predict(embedded.features, embedded.views, tuned)
         rows, lineages = [], {lineage[-1]: lineage for lineage in self.categories}
         for image, number, chance, fits in zip(
             collection.images, numbers, chances, known, strict=True
@@ -142,3 +161,19 @@ class Classifier:
             )
         about = {**self.provenance, "predicted_with_version": VERSION}
         return Predictions(rows, int((~known).sum()), collection.skipped, about)
+
+    def _tuned(
+        self, collection: Collection, features: np.ndarray, embedder: Embedder, report: Report
+    ) -> np.ndarray | None:
+        if self.network is None:
+            return None
+        from ncdcore.features.backbone import load_backbone
+        from ncdcore.methods.training.applying import tuned_features
+
+        workspace = Workspace(
+            embedder.device,
+            report,
+            pixels=lambda rows, side: read_pixels([collection.images[i].item for i in rows], side),
+            backbone=lambda: load_backbone(embedder.backbone),
+        )
+        return tuned_features(self.network, features, workspace)

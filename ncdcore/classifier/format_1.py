@@ -23,7 +23,7 @@ class LinearModel:
         return features.shape[1] == len(self.mean)
 
     def predict(
-        self, features: np.ndarray, views: np.ndarray | None = None
+        self, features: np.ndarray, views: np.ndarray | None, tuned: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return each image's likeliest class, its probability, and whether it fits.
 

@@ -246,7 +246,7 @@ def export(
         str,
         Option(
             help="csv, parquet, folders, huggingface, ultralytics, fiftyone, labelstudio, "
-            "ecotaxa, coco, yolo, report, model, categories or log."
+            "ecotaxa, coco, yolo, report, model, onnx, categories or log."
         ),
     ] = "csv",
     confirmed_only: Annotated[

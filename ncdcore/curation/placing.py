@@ -1,6 +1,5 @@
 """Work out what a typed name or lineage does to the category tree."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -8,6 +7,7 @@ from ncdcore.curation.decisions import UNSORTED, Decision
 from ncdcore.curation.view import Category, View
 from ncdcore.errors import CuratorError
 from ncdcore.files.lineages import abridges, lineage_text
+from ncdcore.files.text import PLACEHOLDER
 
 NewCategories = Callable[[int], list[int]]  # how many -> their ids
 
@@ -77,7 +77,7 @@ def knowing(view: View, decision: Decision) -> View:
 def usable(name: str) -> str:
     if not name:
         raise CuratorError("A name cannot be empty.")
-    if re.fullmatch(r"new-\d+", name.casefold()):
+    if PLACEHOLDER.fullmatch(name.casefold()):
         raise CuratorError(f"Names like '{name}' are kept for unnamed clusters. Choose another.")
     if name.casefold() in ("unsorted", "discarded"):
         raise CuratorError(

@@ -37,7 +37,7 @@ class Format:
     @property
     def needs_labels(self) -> bool:
         """Tables, the report and EcoTaxa can hold an image that is in no category."""
-        return self.suffix in ("", ".safetensors")
+        return self.suffix in ("", ".safetensors", ".onnx")
 
 
 FORMATS = {
@@ -102,6 +102,11 @@ FORMATS = {
         "Classifier",
         "Labels further images, or starts another project, without these images.",
         ".safetensors",
+    ),
+    "onnx": Format(
+        "Classifier (ONNX)",
+        "The whole classifier in one file, for other programs: from pixels to labels.",
+        ".onnx",
     ),
     "categories": Format(
         "List of categories",

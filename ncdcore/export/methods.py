@@ -1,7 +1,8 @@
 """How a dataset was made, as a paragraph for a paper."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from ncdcore.export.dataset import Dataset
 from ncdcore.files.text import counted
@@ -15,7 +16,6 @@ def methods_paragraph(dataset: Dataset, discarded: int, agreements: Sequence[str
     unnamed = sum(not category.named for category in categories)
     curators = {row.curator for row in rows if row.source == "confirmed"}
     revision = about["model_revision"] or "not recorded"
-    options = "".join(f", {name} {value}" for name, value in settings["options"].items())
     sentences = [
         f"We sorted {counted(len(rows), 'image')} into "
         f"{counted(len(categories), 'category', 'categories')}"
@@ -24,7 +24,8 @@ def methods_paragraph(dataset: Dataset, discarded: int, agreements: Sequence[str
         + f" with NCD Curator {about['version']}.",
         f"Image features came from the pretrained model {settings['backbone']} "
         f"(revision {revision}), and labels were proposed by the method '{settings['method']}' "
-        f"(seed {settings['seed']}{options}).",
+        f"(seed {settings['seed']}{_listed(settings['options'])}).",
+        *_training(about.get("network")),
         f"Of the labels, {sources['given']:,} were supplied with the images, "
         f"{sources['confirmed']:,} were confirmed"
         + (f" by {counted(len(curators), 'curator')}" if curators else "")
@@ -38,3 +39,17 @@ def methods_paragraph(dataset: Dataset, discarded: int, agreements: Sequence[str
     sentences.append(f"{dataset.accuracy or 'No spot check of the predictions was made'}.")
     sentences += [f"A random sample was labelled again, blind. {each}." for each in agreements]
     return " ".join(sentences)
+
+
+def _training(network: Mapping[str, Any] | None) -> list[str]:
+    """A run of any method may use the network that an earlier one trained."""
+    if not network:
+        return []
+    return [
+        "Further features came from a network that was trained on this collection "
+        f"(method '{network['method']}'{_listed(network['options'])})."
+    ]
+
+
+def _listed(options: Mapping[str, Any]) -> str:
+    return "".join(f", {name} {value}" for name, value in options.items())

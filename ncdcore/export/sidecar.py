@@ -8,6 +8,8 @@ from typing import Any, Protocol
 
 from ncdcore.files.ownership import MARK, replacing_export
 
+SIDECAR_SUFFIX = ".provenance.json"
+
 
 class Checksummed(Protocol):
     @property
@@ -17,7 +19,7 @@ class Checksummed(Protocol):
 
 
 def sidecar_of(table: Path) -> Path:
-    return table.with_name(f"{table.name}.provenance.json")
+    return table.with_name(table.name + SIDECAR_SUFFIX)
 
 
 def checksum_lines(rows: Iterable[Checksummed]) -> list[str]:

@@ -6,6 +6,7 @@ import unicodedata
 from ncdcore.errors import CuratorError
 
 MAX_NAME_LENGTH = 200
+PLACEHOLDER = re.compile(r"new-\d+")  # the label of a cluster that has no name
 # A spreadsheet runs a cell that starts with one of these. Leading apostrophes count too, so that
 # guarding can be undone exactly.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")

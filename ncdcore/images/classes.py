@@ -1,10 +1,10 @@
 """Make one tree of the classes that labels and a list of categories name."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from ncdcore.files.lineages import Lineage, as_tree
+from ncdcore.files.text import PLACEHOLDER
 from ncdcore.images.matching import Annotation, Matched
 
 CategoryList = Mapping[Lineage, str]  # each category, with its outside id or ""
@@ -42,5 +42,5 @@ def with_classes(matched: Matched, listed: CategoryList) -> tuple[Matched, Class
 
 def _without_placeholder(annotation: Annotation) -> Annotation:
     """That a model put an image in an unnamed cluster, or none, says nothing to another project."""
-    unnamed = annotation.predicted and re.fullmatch(r"new-\d+|unknown", annotation.label)
-    return annotation._replace(lineage=()) if unnamed else annotation
+    unnamed = PLACEHOLDER.fullmatch(annotation.label) or annotation.label == "unknown"
+    return annotation._replace(lineage=()) if annotation.predicted and unnamed else annotation

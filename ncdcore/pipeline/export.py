@@ -8,10 +8,10 @@ from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
 from ncdcore.evaluation.agreement import agreements
 from ncdcore.explore import maps
-from ncdcore.export import categories, log, tree
+from ncdcore.export import categories, log, onnx, tree
 from ncdcore.export import report as html_report
 from ncdcore.export.dataset import Dataset, Manner
-from ncdcore.export.formats import find_format
+from ncdcore.export.formats import FORMATS, Format, find_format
 from ncdcore.export.rows import Selection, dataset_rows, portable_rows
 from ncdcore.export.sidecar import sidecar_of, with_sidecar
 from ncdcore.files import ownership
@@ -48,7 +48,7 @@ def export(
         raise CuratorError("A link is an absolute path. Choose either links or no absolute paths.")
     try:
         if form.unit == "image":
-            return _images(ledger, out, name, selection, manner, val, group_by, report)
+            return _images(ledger, out, form, selection, manner, val, group_by, report)
         if selection != Selection() or val or group_by:
             raise CuratorError(
                 f"The format '{name}' is whole: it takes no conditions, nor a split."
@@ -58,7 +58,7 @@ def export(
         with with_sidecar(out, about, (), manner.overwrite):
             if name == "categories":
                 return categories.write(list(view.categories.values()), out, manner)
-            return log.write(view, ledger.collection().images, out, manner)
+            return log.write(view, images, out, manner)
     except OSError as error:
         raise CuratorError(
             f"Cannot write {out} ({error.strerror or error}). Choose another place, or make room."
@@ -68,14 +68,14 @@ def export(
 def _images(
     ledger: Ledger,
     out: Path,
-    name: str,
+    form: Format,
     selection: Selection,
     manner: Manner,
     val: float,
     group_by: str | None,
     report: Report,
 ) -> int:
-    form, whole, images = find_format(name), ledger.view(), ledger.collection().images
+    whole, images = ledger.view(), ledger.collection().images
     view = selection.levelled(whole)
     plan = plan_export(ledger, view, form, selection, val, group_by)
     if not len(plan.images):
@@ -84,8 +84,13 @@ def _images(
             if "in no category" in plan.left_out
             else "No image meets these conditions. Include more, or confirm some first."
         )
-    if name == "model":
-        train_classifier(ledger, selection, manner.portable).save(out)
+    if form in (FORMATS["model"], FORMATS["onnx"]):
+        ownership.require_free(out)  # before the work
+        classifier = train_classifier(ledger, selection, manner.portable, report)
+        if form == FORMATS["onnx"]:
+            onnx.write(classifier, ledger.run_of(whole).settings.backbone, out, report)
+        else:
+            classifier.save(out)
         return len(plan.images)
     rows = dataset_rows(view, images, plan.images)
     choices = {**asdict(selection), "val": val or form.val, "group_by": group_by}

@@ -12,9 +12,10 @@ from ncdcore.export.rows import Selection
 from ncdcore.methods.auto.encoder import Encoder, learn_encoder
 from ncdcore.methods.auto.model import fit_model
 from ncdcore.pipeline.intake import project_features, saved_precision, saved_views
+from ncdcore.pipeline.network import run_network, with_tuned
 from ncdcore.pipeline.problem import state_problem
 from ncdcore.pipeline.provenance import provenance
-from ncdcore.progress import silent
+from ncdcore.progress import Progress, Report, silent
 from ncdcore.store.catalogue import read_look
 from ncdcore.store.runs import Run
 
@@ -26,8 +27,10 @@ def saved_encoder(run: Run, views: np.ndarray | None) -> Encoder | None:
     return encoder if encoder and len(encoder.shares) - 1 in (0, at_hand) else None
 
 
-def train_classifier(ledger: Ledger, selection: Selection, portable: bool = False) -> Classifier:
-    """A run that has no encoder, of a training method or of format 1, is given one here."""
+def train_classifier(
+    ledger: Ledger, selection: Selection, portable: bool = False, report: Report = silent
+) -> Classifier:
+    """A run that has no encoder, such as one of format 1, is given one here."""
     view = selection.levelled(ledger.view())
     run, chosen = ledger.run_of(view), view.state.copy()
     chosen.discarded[:] = True
@@ -37,12 +40,15 @@ def train_classifier(ledger: Ledger, selection: Selection, portable: bool = Fals
         raise CuratorError("None of these images is in a category. Retrain to sort them.")
     settings = replace(run.settings, new_classes=None)
     features, views = (
-        project_features(ledger, settings, silent),
+        project_features(ledger, settings, report),
         saved_views(ledger, settings.backbone),
     )
     stated = state_problem(chosen, features, settings, warm=True, views=views)
-    problem = stated.problem
-    encoder = saved_encoder(run, views) or learn_encoder(problem, np.random.default_rng(0))
+    encoder, problem = saved_encoder(run, views), stated.problem
+    if encoder is None or encoder.uses_tuned:
+        problem = with_tuned(ledger, run, stated, settings.device, report)
+    report(Progress("Fitting the classifier"))
+    encoder = encoder or learn_encoder(problem, np.random.default_rng(0))
     assert problem.previous is not None
     first = np.unique(problem.previous, return_index=True)[1]
     classes = [view.label(category) for category in chosen.category[stated.rows[first]].tolist()]
@@ -58,4 +64,5 @@ def train_classifier(ledger: Ledger, selection: Selection, portable: bool = Fals
         {each.lineage: each.outside_id for each in view.categories.values() if each.named},
         about,
         sorted({images[i].hash for i in stated.rows}),
+        run_network(ledger, run) if encoder.uses_tuned else None,
     )

@@ -70,3 +70,40 @@ def test_the_classifier_has_the_runs_encoder_and_its_sense_of_confidence(project
     assert np.mean([row.nearest == shown[row.path].label for row in rows]) > 0.95
     pairs = [(row.confidence, shown[row.path].confidence) for row in rows if row.confidence]
     assert np.corrcoef(np.transpose(pairs))[0, 1] > 0.9
+
+
+def test_a_network_that_knows_its_images_by_heart_does_not_make_others_unknown():
+    rng = np.random.default_rng(0)
+    groups, seen = np.tile(np.arange(4), 400), np.arange(1600) < 400
+    features = (rng.normal(size=(4, 64))[groups] + rng.normal(size=(1600, 64))).astype(np.float32)
+    noise = np.where(seen, 0.02, 0.3)[:, None] * rng.normal(size=(1600, 16))
+    tuned = (np.eye(16)[groups] + noise).astype(np.float32)
+    problem = Problem.from_labels(features[seen], groups[seen])
+    problem = replace(problem, previous=groups[seen], tuned=tuned[seen], tuned_share=0.7)
+
+    model = fit_model(problem, learn_encoder(problem, rng))
+
+    assert 0.01 < 1 - model.predict(features[~seen], None, tuned[~seen])[2].mean() < 0.07
+
+
+@pytest.mark.parametrize("images", [1, 2, 4, 5])
+def test_a_handful_of_images_is_enough_to_know_them_again(images):
+    rng, groups = np.random.default_rng(0), np.arange(images) % 3
+    features = rng.normal(size=(images, 16)).astype(np.float32)
+    problem = replace(Problem.from_labels(features, groups), previous=groups)
+    numbers, _, known = fit_model(problem, learn_encoder(problem, rng)).predict(features, None)
+    assert np.array_equal(numbers, groups) and known.all()
+
+
+def test_the_saved_classifier_carries_the_network_and_uses_it(project, few_images, tmp_path):
+    project.retrain(method="selflabel", options={"network": "adapter", "epochs": 2})
+    project.export(tmp_path / "model", "model")
+    expected = project.classifier().predict(few_images).rows
+    shutil.rmtree(project.folder)
+
+    loaded = Classifier.load(tmp_path / "model")
+
+    assert loaded.predict(few_images).rows == expected
+    weights = loaded.network.weights
+    other = replace(loaded.network, weights={**weights, "centre": -weights["centre"]})
+    assert replace(loaded, network=other).predict(few_images).rows != expected

@@ -15,6 +15,8 @@ from typer.testing import CliRunner
 
 from ncdcore import FORMATS, Classifier, CuratorError, Project
 from ncdcore.cli.commands import app
+from ncdcore.export.dataset import Dataset, Manner
+from ncdcore.export.methods import methods_paragraph
 from ncdcore.export.predictions import write_predictions
 from ncdcore.files.portable import without_paths
 
@@ -64,7 +66,8 @@ def test_every_format_carries_its_provenance_and_on_request_no_path(survey, smal
     survey.set_credits()
     digests = (hashlib.sha256(f.read_bytes()).hexdigest() for f in small_sample.glob("images/*"))
     of_all = hashlib.sha256("".join(f"{each}\n" for each in sorted(digests)).encode()).hexdigest()
-    for form in (name for name in FORMATS if not FORMATS[name].boxes):
+    # ONNX takes long with the real model, and has a test of its own.
+    for form in (name for name in FORMATS if not FORMATS[name].boxes and name != "onnx"):
         out = tmp_path / f"{form}{FORMATS[form].suffix}"
         survey.export(out, form, portable=True)
         about = provenance_in(out, form)
@@ -201,3 +204,11 @@ def test_the_report_has_a_methods_paragraph(survey, tmp_path):
         "No spot check of the predictions was made",
     ):
         assert fact in paragraph
+
+
+def test_the_paragraph_names_a_network_that_an_earlier_run_trained(project):
+    project.retrain(method="selflabel", options={"network": "adapter", "epochs": 1})
+    project.retrain(method="auto")
+    about = project.provenance()
+    paragraph = methods_paragraph(Dataset([], [], {}, about, None, None, Manner()), 0, [])
+    assert "trained on this collection (method 'selflabel', network adapter" in paragraph
