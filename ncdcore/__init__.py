@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from ncdcore.explore.duplicates import Copies
     from ncdcore.explore.fields import Field
     from ncdcore.export.formats import FORMATS, Format
+    from ncdcore.export.sidecar import SIDECAR_SUFFIX
     from ncdcore.files.lineages import lineage_text
     from ncdcore.images.collection import Collection
     from ncdcore.images.look import Look
@@ -53,6 +54,7 @@ __all__ = [
     "FORMATS",
     "METHODS",
     "RECOMMENDED_METHOD",
+    "SIDECAR_SUFFIX",
     "TABLE_SUFFIXES",
     "UNSORTED",
     "Accuracy",
@@ -126,6 +128,7 @@ _MODULES = {
     "explore.duplicates": ("Copies",),
     "explore.fields": ("Field",),
     "export.formats": ("FORMATS", "Format"),
+    "export.sidecar": ("SIDECAR_SUFFIX",),
     "files.lineages": ("lineage_text",),
     "images.collection": ("Collection",),
     "images.look": ("Look",),

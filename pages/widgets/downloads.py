@@ -8,11 +8,10 @@ from typing import Any
 
 import streamlit as st
 
-from ncdcore import CuratorError, Format, Project
+from ncdcore import SIDECAR_SUFFIX, CuratorError, Format, Project
 from pages.widgets.session import session
 
 ZIPPED_AT_MOST = 10**9  # Bytes. A download is held in memory.
-SIDECAR = ".provenance.json"
 
 
 def button(
@@ -42,14 +41,14 @@ def button(
         on_click="ignore",
     )
     if form.has_sidecar:
-        provenance_button(name, lambda: content(SIDECAR), disabled=not images)
+        provenance_button(name, lambda: content(SIDECAR_SUFFIX), disabled=not images)
 
 
 def provenance_button(table: str, content: Callable[[], bytes], disabled: bool = False) -> None:
     st.download_button(
         "Provenance",
         content,
-        table + SIDECAR,
+        table + SIDECAR_SUFFIX,
         icon=":material/download:",
         help="The version, settings, model, checksums and credits, to keep with the table.",
         disabled=disabled,
