@@ -7,9 +7,9 @@ from pathlib import Path
 
 import streamlit as st
 
-from ncdcore import Project, Staging
+from ncdcore import SIDECAR_SUFFIX, Project, Staging
 from pages.widgets import jobs
-from pages.widgets.downloads import SIDECAR, provenance_button
+from pages.widgets.downloads import provenance_button
 from pages.widgets.image_source import choose_images
 from pages.widgets.text import say
 
@@ -45,4 +45,4 @@ def panel(project: Project) -> None:
         name, icon = f"{images.name}-labels.csv", ":material/download:"
         with st.container(horizontal=True):
             st.download_button("Download the labels", table, name, icon=icon, on_click="ignore")
-            provenance_button(name, Path(f"{made}{SIDECAR}").read_bytes)
+            provenance_button(name, Path(f"{made}{SIDECAR_SUFFIX}").read_bytes)
