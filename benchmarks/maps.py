@@ -2,8 +2,8 @@
 
     python -m benchmarks.maps
 
-It needs Debian's dataset-fashion-mnist, whose pixels are the vectors. umap-learn's first row
-includes its import and compilation.
+It needs Debian's dataset-fashion-mnist, whose pixels are the vectors. umap-learn's times include
+its import, and the compilation of whatever numba has not cached.
 """
 
 import io

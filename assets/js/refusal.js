@@ -4,7 +4,7 @@ import { openDialog } from "./dialogs.js";
 import { button, h } from "./dom.js";
 
 const TITLE = "This link no longer works";
-const KEPT = "Your earlier decisions are saved. What you do in this tab from now on is not.";
+const KEPT = "Your earlier decisions are saved. Nothing more can be saved from this tab.";
 
 // Streamlit asks after the server's health whenever it has lost its connection.
 export function watchForRefusal(root) {
