@@ -14,6 +14,8 @@ from ncdcore.cli.commands import app
 @pytest.fixture
 def truth(project):
     """By image id. Every second image of the largest cluster is really a hat."""
+    # Large enough that any sample has several hats, however this processor's features cluster.
+    project.merge(["new-02", "new-03"], into="new-01")
     for category in project.categories():
         if not category.named:
             project.name(category.id, f"kind {category.id}")
