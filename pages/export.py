@@ -44,7 +44,7 @@ with choices:
             say(str(error), "error")
     size = len(plan.images) if plan else 0
 
-    stem = "dataset" if name in ("csv", "parquet") else name
+    stem = {"csv": "dataset", "parquet": "dataset", "onnx": "model"}.get(name, name)
     suggested = Path.home() / f"{project.folder.name}-{stem}{form.suffix}"
     out = (
         None
