@@ -29,12 +29,13 @@ from ncdcore.methods.selflabel.options import Variant
 
 PAPER_BACKBONE = "timm/resnet50.tv_in1k"  # torchvision's original ImageNet weights
 RUNS: dict[str, dict[str, Any]] = {
-    **{variant: {"variant": variant} for variant in get_args(Variant)},
+    **{variant: {"variant": variant} for variant in get_args(Variant) if variant != "labels-only"},
     **{f"information-{weight}": {"information_weight": weight} for weight in (0.1, 0.2, 1)},
     "over-clustering": {"over_clustering": 2},
     "common-by-share": {"common_by": "share"},
     "untrained": {"epochs": 1, "learning_rate": 1e-6},
 }
+ADAPTER = {"network": "adapter"}
 COLUMNS = ("setting", "run", "known", "by class", "novel", "H", "H, one unknown", "one-shot", "s")
 
 
@@ -83,7 +84,11 @@ def main(argv: list[str] | None = None) -> None:
     print_header(COLUMNS)
     for setting in args.settings:
         for run in RUNS if "all" in args.runs else args.runs:
-            options = {**(_paper(setting) if args.paper else {}), **dict(args.set), **RUNS[run]}
+            options = {
+                **(_paper(setting) if args.paper else ADAPTER),
+                **dict(args.set),
+                **RUNS[run],
+            }
             figures = [
                 measure(pair, backbone, options, args.device, seed)
                 for pair in pairs(args.dataset, setting, domains)

@@ -91,7 +91,7 @@ def test_any_decisions_hold_through_retraining(seed, project):
 
 def test_retraining_without_decisions_keeps_ids_and_the_map(project):
     before, positions = project.categories(), project.map("tsne")
-    run = project.retrain()
+    run = project.retrain(new_classes=5)  # Without it, a cluster that only the count made may fade.
     assert [(c.id, c.label) for c in project.categories()] == [(c.id, c.label) for c in before]
     assert np.array_equal(project.maps.saved("tsne"), positions)
     assert "new categories" in run.notes[0]

@@ -1,13 +1,15 @@
 """Novel category learning with auxiliary self-supervision: it sorts only images that are new."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
 
+from ncdcore.methods.auxssl.laptop import AuxObjective
 from ncdcore.methods.auxssl.model import PRETRAINED_LENGTH, ThreeHeads
 from ncdcore.methods.auxssl.options import Options
-from ncdcore.methods.auxssl.settings import Settings, phases, resolve
+from ncdcore.methods.auxssl.settings import LAPTOP, Settings, overruled, phases, resolve
 from ncdcore.methods.auxssl.trainer import AuxTrainer
 from ncdcore.methods.interface import NONE, Problem, Result, Workspace
 from ncdcore.methods.training import cost
@@ -16,6 +18,8 @@ from ncdcore.methods.training.encoders import centred, pretrained_encoder
 from ncdcore.methods.training.guidance import Guidance, allowed
 from ncdcore.methods.training.hardware import Hardware
 from ncdcore.methods.training.inputs import Framing, Inputs, PixelInputs
+from ncdcore.methods.training.laptop import engine as laptop
+from ncdcore.methods.training.laptop.preset import on_laptop
 from ncdcore.methods.training.loop import train
 from ncdcore.methods.training.network import Architecture
 from ncdcore.methods.training.resnet import ResNet18
@@ -42,6 +46,9 @@ class Outputs:
 
 
 def fit(problem: Problem, options: Options, workspace: Workspace) -> Result:
+    if on_laptop(options):
+        objective = partial(AuxObjective, overruled(LAPTOP, options))
+        return laptop.fit(problem, options, options.flip is not False, objective, workspace)
     hardware = Hardware.named(workspace.device)
     settings = resolve(options, len(problem.labels), hardware.device.type, hardware.memory)
     surveyed = survey(problem, workspace)
@@ -73,6 +80,8 @@ def fit(problem: Problem, options: Options, workspace: Workspace) -> Result:
 
 
 def estimate_seconds(images: int, options: Options, device: str) -> float:
+    if on_laptop(options):
+        return laptop.estimate_seconds(images, options, device)
     hardware = Hardware.named(device)
     settings = resolve(options, images, hardware.device.type, hardware.memory)
     batch_size = max(min(settings.batch_size, images), 1)

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ncdcore.errors import CuratorError
+from ncdcore.methods.training.laptop.preset import PRESET_HELP, check_laptop
 from ncdcore.methods.training.ranges import check_choices, check_range
 
 Network = Literal["adapter", "last-blocks", "backbone", "resnet18"]
-Preset = Literal["cifar10", "cifar100", "svhn", "small"]
+Preset = Literal["laptop", "cifar10", "cifar100", "svhn", "small"]
 Variant = Literal[
     "full",
     "no-rotation",
@@ -27,15 +28,15 @@ class Options:
     network: Network | None = field(
         default=None,
         metadata={
-            "help": "What learns: an adapter on the cached features (the default on a CPU), the "
-            "backbone's last blocks (on a GPU), all of it, or a ResNet-18 from random weights."
+            "help": "What learns: an adapter on the cached features, the backbone's last blocks, "
+            "all of it, or a ResNet-18 from random weights."
         },
     )
     preset: Preset | None = field(
         default=None,
         metadata={
-            "help": "Train a ResNet-18 from random weights with the paper's settings for a data "
-            "set, or with 'small' ones for a CPU."
+            "help": f"{PRESET_HELP} The others train a ResNet-18 from random weights, with the "
+            "paper's settings for a data set, or with 'small' ones for a CPU."
         },
     )
     variant: Variant = field(
@@ -84,6 +85,8 @@ class Options:
         check_range(self, "pseudo_label_weight", 0, 10)
         check_range(self, "width", 4, 256)
         check_range(self, "image_size", 16, 256)
+        unused = ("network", "width", "image_size")
+        check_laptop(self, unused, ("no-labelled-loss", "rotation-pretraining"))
         if self.network not in (None, "resnet18"):
             for name in ("preset", "width", "image_size"):
                 if getattr(self, name) is not None:

@@ -8,10 +8,31 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from ncdcore.methods.auxssl.settings import Phase, Settings
 from ncdcore.methods.interface import NONE
 
 TOP_RANKS = 5  # AutoNovel's k
 FAR = 1e9  # A squared distance that leaves a pair out of a softmax without making a NaN.
+# A fitted neighbourhood holds this share of the images that a class has in a batch. The threshold
+# lets in more than that, and beyond a whole class the pairs would be wrong.
+NEIGHBOURHOOD_SHARE = 0.5
+
+
+def pair_labels(
+    features: Tensor, pairs: Tensor, new: int, settings: Settings, phase: Phase
+) -> Tensor:
+    """(B, B) targets for Eq. 4, among images of `new` classes."""
+    if phase.likeness == "rank":
+        return same_top_ranks(features)
+    if phase.likeness == "cosine":
+        return pair_targets(cosine_similarity(features), settings.threshold)
+    distances = squared_distances(features)
+    temperature: Tensor | float = settings.temperature
+    if not settings.temperature:
+        neighbours = NEIGHBOURHOOD_SHARE * pairs.diagonal().sum() / new
+        temperature = fitted_temperature(distances, pairs, neighbours.clamp(min=1.5))
+    probabilities = neighbour_probabilities(distances, pairs, temperature)
+    return pair_targets(symmetric_similarity(probabilities), settings.threshold)
 
 
 def squared_distances(features: Tensor) -> Tensor:

@@ -66,6 +66,7 @@ PRESETS = {
 # Pretrained features have no fixed scale, and need less of the rotation task to be general.
 PRETRAINED = Settings(temperature=0, rotation_weight=0.2)
 ADAPTER = replace(PRETRAINED, network="adapter", batch_size=256, rotation_weight=0)
+LAPTOP = replace(PRETRAINED, rotated_share=0.25)  # Only the losses' settings are read.
 # From a pretrained start the epochs follow from the number of images.
 PRETRAINED_STEPS = 400
 FEWEST_EPOCHS = 5
@@ -87,6 +88,10 @@ def resolve(options: Options, images: int, device_type: str, memory: float = mat
         steps_per_epoch = max(images // (options.batch_size or base.batch_size), 1)
         epochs = math.ceil(PRETRAINED_STEPS / steps_per_epoch)
         base = replace(base, epochs=min(max(epochs, FEWEST_EPOCHS), MOST_EPOCHS))
+    return overruled(base, options)
+
+
+def overruled(base: Settings, options: Options) -> Settings:
     if options.variant == "cosine-pairs":
         base = replace(base, threshold=COSINE_THRESHOLD)
     chosen = {name: value for name, value in asdict(options).items() if value is not None}

@@ -23,9 +23,6 @@ from ncdcore.progress import Report
 WEIGHT_DECAY = 1e-4  # AutoNovel's
 RESTART_BATCHES = 64  # enough images for k-means
 BACKBONE_RATE_SHARE = 0.02  # Pretrained weights only need a nudge.
-# A fitted neighbourhood holds this share of the images that a class has in a batch. The threshold
-# lets in more than that, and beyond a whole class the pairs would be wrong.
-NEIGHBOURHOOD_SHARE = 0.5
 
 
 class AuxTrainer:
@@ -123,7 +120,7 @@ class AuxTrainer:
         clusters, mixed = model.clusters(first), model.mixed(first)
 
         both_new = new[:, None] & new
-        pair_labels = self._pair_labels(first.detach(), both_new, phase)
+        pair_labels = pairs.pair_labels(first.detach(), both_new, model.new, self.settings, phase)
         pair_labels = pairs.with_decisions(pair_labels, targets)
         pair = losses.pair_loss(clusters, pair_labels, both_new)
 
@@ -159,17 +156,3 @@ class AuxTrainer:
             "decisions": decisions,
             "share of positive pairs": losses.masked_mean((pair_labels == 1).float(), both_new),
         }
-
-    def _pair_labels(self, features: Tensor, both_new: Tensor, phase: Phase) -> Tensor:
-        settings = self.settings
-        if phase.likeness == "rank":
-            return pairs.same_top_ranks(features)
-        if phase.likeness == "cosine":
-            return pairs.pair_targets(pairs.cosine_similarity(features), settings.threshold)
-        distances = pairs.squared_distances(features)
-        temperature: Tensor | float = settings.temperature
-        if not settings.temperature:
-            neighbours = NEIGHBOURHOOD_SHARE * both_new.diagonal().sum() / self.model.new
-            temperature = pairs.fitted_temperature(distances, both_new, neighbours.clamp(min=1.5))
-        probabilities = pairs.neighbour_probabilities(distances, both_new, temperature)
-        return pairs.pair_targets(pairs.symmetric_similarity(probabilities), settings.threshold)

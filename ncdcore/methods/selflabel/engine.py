@@ -1,11 +1,14 @@
 """Self-labelling over domains: the unlabelled images mix known and new classes."""
 
+from functools import partial
+
 import numpy as np
 import torch
 from torch import Tensor
 
 from ncdcore.methods.interface import NONE, Problem, Result, Workspace
 from ncdcore.methods.selflabel import one_vs_all
+from ncdcore.methods.selflabel.laptop import SelfLabelObjective
 from ncdcore.methods.selflabel.options import Options
 from ncdcore.methods.selflabel.prototypes import prototypes
 from ncdcore.methods.selflabel.schedule import Schedule
@@ -16,6 +19,9 @@ from ncdcore.methods.training.applying import saved
 from ncdcore.methods.training.encoders import centred, pretrained_encoder
 from ncdcore.methods.training.guidance import Guidance
 from ncdcore.methods.training.hardware import Hardware
+from ncdcore.methods.training.laptop import engine as laptop
+from ncdcore.methods.training.laptop.preset import on_laptop
+from ncdcore.methods.training.laptop.trainer import Objective
 from ncdcore.methods.training.loop import train
 from ncdcore.methods.training.network import Architecture
 from ncdcore.methods.training.survey import (
@@ -34,6 +40,12 @@ OUT_OF_MEMORY = "Lower batch_size, or set network to last-blocks or adapter."
 
 
 def fit(problem: Problem, options: Options, workspace: Workspace) -> Result:
+    if on_laptop(options):
+        objective = partial(SelfLabelObjective, options)
+        plain = options.variant == "labels-only"
+        return laptop.fit(
+            problem, options, options.flip, Objective if plain else objective, workspace
+        )
     surveyed = survey(problem, workspace) if problem.new_classes is None else None
     classes = count_classes(problem, surveyed)
     if classes == 0 or (problem.labels != NONE).all() or all_alike(problem):
@@ -57,6 +69,8 @@ def fit(problem: Problem, options: Options, workspace: Workspace) -> Result:
 
 
 def estimate_seconds(images: int, options: Options, device: str) -> float:
+    if on_laptop(options):
+        return laptop.estimate_seconds(images, options, device)
     hardware = Hardware.named(device)
     schedule = Schedule.of(options, max(images, 1), hardware.device.type)
     step = cost.pretrained_step(2 * schedule.batch_size, schedule.network, hardware)

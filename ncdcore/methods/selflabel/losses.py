@@ -3,6 +3,8 @@
 from torch import Tensor
 from torch.nn import functional as F
 
+from ncdcore.methods.selflabel.options import Options
+
 EPSILON = 1e-8
 CLUSTERING_WEIGHT = 1.0  # lambda_CLU
 
@@ -42,6 +44,28 @@ def diversity(batch_mean: Tensor, running: Tensor, weights: Tensor) -> Tensor:
 def information_loss(diversity: Tensor, entropy: Tensor) -> Tensor:
     """Eqs. 15 and 19: the negative mutual information between images and classes."""
     return entropy - diversity
+
+
+def objective(
+    source: Tensor, target: Tensor, diversity: Tensor, entropy: Tensor, options: Options
+) -> dict[str, Tensor]:
+    """The terms by name, and their "total", without the one that the variant leaves out."""
+    variant = options.variant
+    total = total_loss(
+        source * (variant != "no-source-prototypes"),
+        target * (variant != "no-target-prototypes"),
+        information_loss(
+            diversity * (variant != "no-diversity"), entropy * (variant != "no-entropy")
+        ),
+        options.information_weight,
+    )
+    return {
+        "total": total,
+        "source prototypes": source,
+        "target prototypes": target,
+        "diversity": diversity,
+        "entropy": entropy,
+    }
 
 
 def total_loss(source: Tensor, target: Tensor, information: Tensor, weight: float) -> Tensor:

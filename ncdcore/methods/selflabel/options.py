@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ncdcore.errors import CuratorError
+from ncdcore.methods.training.laptop.preset import PRESET_HELP, check_laptop
 from ncdcore.methods.training.ranges import check_choices, check_range
 
 Network = Literal["adapter", "last-blocks", "backbone"]
@@ -13,6 +15,7 @@ Variant = Literal[
     "no-diversity",
     "no-entropy",
     "no-weighting",
+    "labels-only",
 ]
 
 
@@ -24,8 +27,8 @@ class Options:
     network: Network | None = field(
         default=None,
         metadata={
-            "help": "What learns: an adapter on the cached features (the default on a CPU), the "
-            "backbone's last blocks (on a GPU), or all of it, as in the paper."
+            "help": "What learns: an adapter on the cached features, the backbone's last blocks, "
+            "or all of it, as in the paper."
         },
     )
     variant: Variant = field(default="full", metadata={"help": "One of the paper's ablations."})
@@ -62,6 +65,8 @@ class Options:
         default=True, metadata={"help": "Mirror images at random; turn off for digits and text."}
     )
 
+    preset: Literal["laptop"] | None = field(default=None, metadata={"help": PRESET_HELP})
+
     def __post_init__(self) -> None:
         check_choices(self)
         check_range(self, "epochs", 1, 100_000)
@@ -72,3 +77,7 @@ class Options:
         check_range(self, "memory_momentum", 0, 0.999)
         check_range(self, "over_clustering", 1, 10)
         check_range(self, "absent_weight", 0, 1)
+        unused = ("network", "over_clustering", "common_by", "absent_weight")
+        check_laptop(self, unused, ("no-weighting",))
+        if self.variant == "labels-only" and self.preset != "laptop":
+            raise CuratorError("The variant labels-only is of the preset laptop. Set that too.")

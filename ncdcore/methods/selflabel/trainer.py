@@ -130,7 +130,7 @@ class SelfLabelTrainer:
         self, features: Tensor, rows: Tensor, source_prototypes: Tensor, clusters: Tensor, step: int
     ) -> dict[str, Tensor]:
         model, size = self.model, self._schedule.batch_size
-        variant, temperature = self._options.variant, self._options.temperature
+        temperature = self._options.temperature
         target, target_rows = features[:size], rows[:size]
         source, source_rows = features[size:], rows[size:]
 
@@ -151,19 +151,5 @@ class SelfLabelTrainer:
         placed = target_loss(logits, self._targets[target_rows])
         decisions = (placed + rejection_loss(logits, ruled_out)) / size
 
-        total = losses.total_loss(
-            on_source * (variant != "no-source-prototypes"),
-            on_target * (variant != "no-target-prototypes"),
-            losses.information_loss(
-                diversity * (variant != "no-diversity"), entropy * (variant != "no-entropy")
-            ),
-            self._options.information_weight,
-        )
-        return {
-            "total": total + decisions,
-            "source prototypes": on_source,
-            "target prototypes": on_target,
-            "diversity": diversity,
-            "entropy": entropy,
-            "decisions": decisions,
-        }
+        terms = losses.objective(on_source, on_target, diversity, entropy, self._options)
+        return {**terms, "total": terms["total"] + decisions, "decisions": decisions}

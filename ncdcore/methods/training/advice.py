@@ -10,6 +10,7 @@ from ncdcore.numerics.vectors import one_hot
 FEWEST_LABELS = 100  # A network learns fewer by heart, and little else.
 LABELLED_SHARE = 0.75  # of the images must be in classes that have labels to learn from
 LEAST_ERROR = 0.03  # Below it, too little is left to gain.
+JUDGING_RIDGE = RIDGE / 10  # All these labels are certain.
 JUDGED = 600  # labelled images, which keeps the answer quick
 
 
@@ -29,5 +30,5 @@ def likely_to_help(problem: Problem) -> bool:
 
 def left_out_scores(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """(N, C) each unit row's class scores, by kernel ridge regression on the other rows."""
-    ridge = KernelRidge(points, np.ones(len(points)), points, SHARPNESS, RIDGE / 10)
+    ridge = KernelRidge(points, np.ones(len(points)), points, SHARPNESS, JUDGING_RIDGE)
     return ridge.left_out(one_hot(labels, labels.max() + 1).toarray())

@@ -12,6 +12,7 @@ from ncdcore.methods.interface import Workspace
 from ncdcore.methods.training.augment import to_floats
 from ncdcore.methods.training.encoders import TunedBackbone
 from ncdcore.methods.training.hardware import Hardware
+from ncdcore.methods.training.laptop.small_backbone import SmallBackbone
 from ncdcore.methods.training.network import Architecture, Network
 from ncdcore.methods.training.resnet import ResNet18
 from ncdcore.progress import Progress
@@ -39,6 +40,9 @@ def restored(network: Network, backbone: Callable[[], Backbone] | None) -> nn.Mo
     module: nn.Module
     if shape.kind == "resnet18":
         module = ResNet18(shape.width, shape.stem_stride)
+    elif shape.kind == "small-backbone":
+        assert backbone is not None
+        module = SmallBackbone(backbone(), shape)
     elif shape.kind == "adapter":
         module = TunedBackbone(nn.Identity(), weights["centre"], whole=True)
     else:

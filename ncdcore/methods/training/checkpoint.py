@@ -13,13 +13,13 @@ FILE_NAME = "checkpoint.safetensors"
 
 
 def save_checkpoint(
-    folder: Path, model: nn.Module, optimiser: torch.optim.SGD, epochs: int
+    folder: Path, model: nn.Module, optimiser: torch.optim.Optimizer, epochs: int
 ) -> None:
     """Replace the checkpoint in one step, so that a killed run leaves the earlier one whole."""
     tensors = {f"model.{name}": value for name, value in model.state_dict().items()}
     for name, parameter in model.named_parameters():
-        if (momentum := optimiser.state.get(parameter, {}).get("momentum_buffer")) is not None:
-            tensors[f"momentum.{name}"] = momentum
+        for kind, value in optimiser.state.get(parameter, {}).items():
+            tensors[f"optimiser.{name}/{kind}"] = value
     partial = folder / f"{FILE_NAME}.partial"
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -33,7 +33,7 @@ def save_checkpoint(
         ) from error
 
 
-def load_checkpoint(folder: Path, model: nn.Module, optimiser: torch.optim.SGD) -> int:
+def load_checkpoint(folder: Path, model: nn.Module, optimiser: torch.optim.Optimizer) -> int:
     """Restore the state and count its epochs; 0, and no change, if no checkpoint fits."""
     try:
         with safe_open(folder / FILE_NAME, "pt") as file:
@@ -45,11 +45,12 @@ def load_checkpoint(folder: Path, model: nn.Module, optimiser: torch.optim.SGD) 
     if _shapes(state) != _shapes(model.state_dict()):
         return 0
     model.load_state_dict(state)
-    for name, parameter in model.named_parameters():
-        if (momentum := tensors.get(f"momentum.{name}")) is not None:
-            # In the parameter's own layout, or the optimiser leaves its fast path.
-            buffer = torch.empty_like(parameter).copy_(momentum)
-            optimiser.state[parameter]["momentum_buffer"] = buffer
+    for key in filter(lambda key: key.startswith("optimiser."), tensors):
+        name, _, kind = key.removeprefix("optimiser.").partition("/")
+        parameter, value = model.get_parameter(name), tensors[key]
+        # In the parameter's own layout, or the optimiser leaves its fast path.
+        like = torch.empty_like(parameter) if value.ndim else parameter.new_empty(())
+        optimiser.state[parameter][kind] = like.copy_(value)
     return epochs
 
 

@@ -19,6 +19,7 @@ PASSES = {"adapter": 3, "last-blocks": 1 + 2 * 2 / 12, "backbone": 3}  # 2 of 12
 EFFICIENCY = {"cpu": 0.7, "mps": 0.5, "cuda": 0.3}
 STEP_SECONDS = 0.004  # Python's share of a step
 READ_SECONDS = 0.002  # to decode a small photo
+LOADING_SECONDS = 5.0  # for the libraries and the backbone
 SURVEY_SECONDS = 0.0005  # an image, for auto and the first clusters
 PROBE_SIDES = {"cpu": 512, "mps": 2048, "cuda": 4096}
 
@@ -27,6 +28,12 @@ def pretrained_step(views: int, network: str, hardware: Hardware) -> float:
     if network == "adapter":
         return STEP_SECONDS + views * PASSES[network] * ADAPTER_OPERATIONS / _speed(hardware)
     return 5 * STEP_SECONDS + views * PASSES[network] * BACKBONE_OPERATIONS / _speed(hardware)
+
+
+def small_backbone(passes: float, images: int, hardware: Hardware) -> float:
+    """A whole run with the arithmetic of so many forward passes of the backbone."""
+    around = images * 2 * (SURVEY_SECONDS + READ_SECONDS)
+    return LOADING_SECONDS + around + passes * BACKBONE_OPERATIONS / _speed(hardware)
 
 
 def resnet_step(views: int, width: int, side: float, hardware: Hardware) -> float:

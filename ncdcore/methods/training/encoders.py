@@ -112,7 +112,7 @@ def parameter_groups(model: nn.Module, backbone_share: float) -> list[dict[str, 
     return [{"params": values, "share": share} for values, share in groups if values]
 
 
-def set_learning_rate(optimiser: torch.optim.SGD, rate: float) -> None:
+def set_learning_rate(optimiser: torch.optim.Optimizer, rate: float) -> None:
     for group in optimiser.param_groups:
         group["lr"] = rate * group["share"]
 

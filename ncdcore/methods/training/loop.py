@@ -30,7 +30,7 @@ class Trainer(Protocol):
         """All that changes in training, but for the optimiser's momentum."""
 
     @property
-    def optimiser(self) -> torch.optim.SGD: ...
+    def optimiser(self) -> torch.optim.Optimizer: ...
 
     @property
     def epochs(self) -> int: ...
@@ -42,20 +42,26 @@ class Trainer(Protocol):
         """Take the steps of one epoch, and yield the losses of each, still on the device."""
 
 
-def train(trainer: Trainer, workspace: Workspace, seed: int) -> None:
-    """Run the epochs that the checkpoint lacks; a resumed run ends as an unbroken one would."""
+def train(
+    trainer: Trainer, workspace: Workspace, seed: int, since: int = 0, until: int | None = None
+) -> None:
+    """Run the epochs that the checkpoint lacks; a resumed run ends as an unbroken one would.
+
+    With `until`, it stops after so many, always with a checkpoint; `since` goes on from there.
+    """
     folder = workspace.checkpoints
     finished = load_checkpoint(folder, trainer.model, trainer.optimiser) if folder else 0
     steps, total = trainer.steps_per_epoch, trainer.epochs * trainer.steps_per_epoch
     next_save = 0.0
-    for number in range(finished, trainer.epochs):
+    for number in range(max(finished, since), until or trainer.epochs):
         reseed(seed, number)
         losses = _run_epoch(trainer, number, workspace)
         if not all(map(math.isfinite, losses.values())):
             if folder:
                 discard_checkpoint(folder)
             raise diverged(f"in epoch {number + 1}")
-        if folder and leads() and (started := time.monotonic()) >= next_save:
+        started = time.monotonic()
+        if folder and leads() and (started >= next_save or number + 1 == until):
             save_checkpoint(folder, trainer.model, trainer.optimiser, number + 1)
             next_save = time.monotonic() + WORK_PER_CHECKPOINT * (time.monotonic() - started)
         workspace.report(Progress(STAGE, (number + 1) * steps, total, losses))

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-Kind = Literal["adapter", "last-blocks", "backbone", "resnet18"]
+Kind = Literal["adapter", "last-blocks", "backbone", "resnet18", "small-backbone"]
 _ARCHITECTURE = "architecture"
 
 
@@ -17,6 +17,8 @@ class Architecture:
     side: int = 0  # at which images are read; 0 if it takes the frozen features instead
     width: int = 0  # of a ResNet-18
     stem_stride: int = 0
+    turns: bool = False  # whether a quarter turn keeps an image's class
+    flips: bool = False  # and whether a mirror does
 
 
 @dataclass(frozen=True)

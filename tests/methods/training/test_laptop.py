@@ -1,0 +1,209 @@
+"""The preset `laptop`, with a real backbone, on images whose frozen features say little."""
+
+import copy
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from ncdcore.errors import CuratorError
+from ncdcore.features.backbone import load_backbone
+from ncdcore.methods.interface import NONE, Problem, Workspace
+from ncdcore.methods.registry import find_method
+from ncdcore.methods.training import loop
+from ncdcore.methods.training.advice import likely_to_help
+from ncdcore.methods.training.applying import tuned_features
+from ncdcore.methods.training.augment import warped
+from ncdcore.methods.training.laptop import choices, trainer
+from ncdcore.methods.training.laptop.hold_out import HoldOut
+from ncdcore.methods.training.laptop.preset import on_laptop
+from ncdcore.methods.training.network import Network
+from ncdcore.numerics.vectors import unit
+from ncdcore.validation import Trial, Validation
+
+BOTH = pytest.mark.parametrize("method", ["auxssl", "selflabel"])
+SHORT = {"preset": "laptop", "epochs": 1, "batch_size": 6, "learning_rate": 3e-4}
+
+
+@pytest.fixture(scope="module")
+def pretrained():
+    """The default backbone with two of its blocks, which is quick."""
+    backbone = load_backbone("facebook/dinov2-small")
+    del backbone.model.encoder.layer[2:]
+    return backbone
+
+
+@pytest.fixture
+def workspace(pretrained, toy, monkeypatch):
+    monkeypatch.setattr(choices, "SIDES", (28,))
+    return Workspace(pixels=toy.pixels, backbone=lambda: copy.deepcopy(pretrained))
+
+
+@pytest.fixture
+def blurred(toy):
+    """Three images in four are labelled. The pixels show the class; the features hardly do."""
+    noise = np.random.default_rng(1).normal(size=toy.features.shape).astype(np.float32)
+    labels = np.where(np.arange(100) % 4, toy.truth, NONE)
+    return Problem.from_labels(toy.features + 3 * noise, labels, 0)
+
+
+def fit(method, problem, workspace, **options):
+    return find_method(method).fit(problem, {**SHORT, **options}, workspace)
+
+
+@BOTH
+def test_it_beats_auto_and_its_saved_network_gives_the_same_embedding(
+    method, blurred, workspace, toy, pretrained
+):
+    result, frozen = (
+        fit(method, blurred, workspace),
+        find_method("auto").fit(blurred, {}, workspace),
+    )
+    right = [(each.assignment == toy.truth).sum() for each in (result, frozen)]
+    assert right[0] >= right[1] + 5
+    assert result.validation.known.after > result.validation.known.before
+    assert result.validation.unseen.images == 15
+
+    network = Network.of(result.network.tensors())
+    tuned = tuned_features(network, blurred.features, workspace)
+    assert np.array_equal(result.encoder.embed(blurred.features, None, tuned), result.embedding)
+    # This fails if the optimiser does not step.
+    name = "model.encoder.layer.0.mlp.fc1.weight"
+    assert (
+        np.abs(network.weights[f"backbone.{name}"] - pretrained.state_dict()[name].numpy()).max()
+        > 1e-3
+    )
+
+
+def test_the_first_stage_never_draws_a_withheld_image(blurred, workspace, monkeypatch):
+    drawn, order = {True: set(), False: set()}, trainer.LaptopTrainer._order
+
+    def noting(self, first_stage):
+        batches, labelled = order(self, first_stage)
+        drawn[first_stage] |= set(torch.cat(batches).tolist())
+        return batches, labelled
+
+    monkeypatch.setattr(trainer.LaptopTrainer, "_order", noting)
+    fit("selflabel", blurred, workspace)
+    hold_out = HoldOut.of(blurred.labels, np.random.default_rng(blurred.seed))
+    withheld = set(np.flatnonzero(hold_out.held | hold_out.hidden).tolist())
+    assert drawn[True]
+    assert not withheld & drawn[True]
+    assert withheld & drawn[False]
+
+
+def test_features_that_spoil_the_held_out_images_lose():
+    rng, labels = np.random.default_rng(0), np.arange(400) % 5
+    hold_out = HoldOut.of(labels, rng)
+    frozen = unit(np.eye(16)[labels] + 0.35 * rng.normal(size=(400, 16))).astype(np.float32)
+    good = np.eye(16, dtype=np.float32)[labels]
+    # Learned by heart: right for the images that it saw, and any class for the others.
+    bad = np.where((hold_out.held | hold_out.hidden)[:, None], rng.permutation(good), good)
+    (share, won), (_, lost) = hold_out.judge(frozen, good), hold_out.judge(frozen, bad)
+    assert (share, won.lost, lost.lost) == (0.5, False, True)
+    assert lost.known.after < lost.known.before == won.known.before < won.known.after
+
+
+def test_a_training_that_lost_gives_the_result_of_auto(blurred, workspace, monkeypatch):
+    lost = Validation(Trial(12, 0.9, 0.5), None, lost=True)
+    monkeypatch.setattr(HoldOut, "judge", lambda *_: (0.2, lost))
+    result = fit("selflabel", blurred, workspace)
+    assert (result.network, result.validation) == (None, lost)
+    assert np.array_equal(
+        result.assignment, find_method("auto").fit(blurred, {}, workspace).assignment
+    )
+
+
+def test_a_run_resumes_in_either_stage(blurred, workspace, tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "WORK_PER_CHECKPOINT", 0)
+    rounds, settings = [], {"batch_size": 3}
+
+    def report(progress):
+        if progress.losses:
+            rounds.append(progress.done)
+            if len(rounds) in (1, 3):
+                raise KeyboardInterrupt
+
+    resuming = replace(workspace, report=report, checkpoints=tmp_path)
+    for _ in range(2):
+        with pytest.raises(KeyboardInterrupt):
+            fit("selflabel", blurred, resuming, **settings)
+    resumed, whole = (fit("selflabel", blurred, each, **settings) for each in (resuming, workspace))
+    assert rounds == [10, 20, 30, 40]
+    assert resumed.validation == whole.validation
+    assert np.array_equal(resumed.tuned, whole.tuned)
+
+
+@BOTH
+@pytest.mark.parametrize("labels", [[NONE] * 3, [0, 1, NONE], [0, 1, 1]])
+def test_a_handful_of_images_gives_a_result(method, labels, toy, workspace):
+    problem = Problem.from_labels(toy.features[::20][:3], np.array(labels), 2)
+    result = find_method(method).fit(problem, {}, workspace)
+    assert (result.assignment != NONE).all()
+    assert result.validation is None
+
+
+def test_a_convolutional_backbone_trains_too(toy, workspace):
+    resnet = replace(workspace, backbone=lambda: load_backbone("timm/resnet18.a1_in1k"))
+    network = fit("selflabel", toy.problem().among(np.arange(0, 100, 10)), resnet).network
+    assert network.architecture.side == 28
+    assert not any("running_mean" in name for name in network.weights)
+
+
+def test_the_labels_tell_whether_a_turn_or_a_mirror_keeps_the_class():
+    def encode(images):
+        return unit(images.flatten(1).float().numpy() - 60)
+
+    def found(patterns, turned):
+        classes = np.arange(64) % 2
+        images = [np.rot90(patterns[each], turned * (i // 2)) for i, each in enumerate(classes)]
+        noise = np.random.default_rng(0).integers(0, 20, (64, 4, 4, 3))
+        pixels = torch.tensor(200 * np.stack(images)[..., None] + noise)
+        return choices.symmetries(encode, pixels, classes)
+
+    bar, hook, dot = np.zeros((3, 4, 4), int)
+    bar[1], hook[0, :3], hook[1, 0], dot[1:3, 1:3] = 1, 1, 1, 1
+    assert found([bar, bar.T], turned=False) == (False, False)
+    assert found([bar, dot], turned=True) == (True, True)
+    assert found([hook, hook[:, ::-1]], turned=True) == (True, False)
+
+
+def test_only_images_with_fine_detail_get_the_larger_input():
+    fine = torch.randint(256, (4, 224, 224, 3), dtype=torch.uint8)
+    smooth = torch.arange(224, dtype=torch.uint8).view(1, -1, 1, 1).expand(4, -1, 224, 3)
+    assert [choices.input_side(each, 14) for each in (smooth, fine)] == [84, 112]
+    assert choices.input_side(smooth, 16) == 80
+
+
+@pytest.mark.parametrize(("turns", "flips", "corners"), [(False, False, 1), (True, True, 4)])
+def test_augmentation_turns_only_where_it_may(turns, flips, corners):
+    images = torch.zeros(64, 16, 16, 3, dtype=torch.uint8)
+    images[:, 2:6, 2:6] = 255
+    torch.manual_seed(0)
+    quarters = torch.nn.functional.avg_pool2d(warped(images, turns, flips)[:, 0], 8).flatten(1)
+    assert len(quarters.argmax(1).unique()) == corners
+
+
+@BOTH
+def test_it_is_the_default_until_a_setting_is_changed(method):
+    options = find_method(method).options_type
+    assert on_laptop(options(flip=False))
+    assert on_laptop(options(preset="laptop", epochs=3))
+    assert not on_laptop(options(learning_rate=0.1))
+    with pytest.raises(CuratorError, match="laptop has no network"):
+        options(preset="laptop", network="adapter")
+
+
+def test_training_is_advised_once_most_classes_have_labels_that_are_confused():
+    rng, truth = np.random.default_rng(0), np.arange(600) % 6
+
+    def advised(labelled, noise):
+        points = unit(np.eye(16)[truth] + noise * rng.normal(size=(600, 16)))
+        problem = Problem.from_labels(points, np.where(labelled, truth, NONE))
+        return likely_to_help(replace(problem, previous=truth))
+
+    assert advised(np.arange(600) < 200, noise=0.5)
+    assert not advised(np.arange(600) < 200, noise=0.05)
+    assert not advised(np.arange(600) < 30, noise=0.5)
+    assert not advised(truth < 2, noise=0.5)
