@@ -28,6 +28,7 @@ from ncdcore.images.decode import square_pixels
 from ncdcore.methods.interface import NONE, Problem, Workspace
 from ncdcore.methods.registry import find_method
 from ncdcore.methods.training.advice import likely_to_help
+from ncdcore.methods.training.laptop.engine import sort_again
 from ncdcore.validation import Trial
 
 RUNS: dict[str, tuple[str, dict[str, Any]]] = {
@@ -35,8 +36,7 @@ RUNS: dict[str, tuple[str, dict[str, Any]]] = {
     "auxssl": ("auxssl", {}),
     "labels-only": ("selflabel", {"preset": "laptop", "variant": "labels-only"}),
 }
-SEEDS = 5  # of `auto` started afresh, which is what follows training
-COLUMNS = ("task", "stage", "run", "auto", "afresh", "trained", "held out", "hidden", "share")
+COLUMNS = ("task", "stage", "run", "auto", "sorted again", "trained", "held out", "hidden", "share")
 
 
 def first(task: Task) -> Problem:
@@ -71,7 +71,7 @@ def measure(split: Split, task: Task, problem: Problem, run: str, device: str) -
         return task.score(assignment, problem.labels == NONE)["all"]
 
     rival = solve(problem)
-    afresh = [solve(replace(problem, previous=None, seed=seed)) for seed in range(SEEDS)]
+    again = sort_again(problem, rival, Workspace())  # What follows training, without the network.
     advised = likely_to_help(replace(problem, features=rival.embedding, previous=rival.assignment))
     (method, options), started = RUNS[run], (time.perf_counter(), time.process_time())
     workspace = Workspace(device, pixels=pixels, backbone=partial(load_backbone, DEFAULT_BACKBONE))
@@ -81,7 +81,7 @@ def measure(split: Split, task: Task, problem: Problem, run: str, device: str) -
         (result.validation.known, result.validation.unseen) if result.validation else [None] * 2
     )
     share = f"{result.encoder.tuned_share[0]}" if result.network and result.encoder else "lost"
-    scores = score(rival.assignment), np.mean([score(each.assignment) for each in afresh])
+    scores = score(rival.assignment), score(again.assignment)
     return [*scores, score(result.assignment), *map(_trial, trials), share, str(advised), *seconds]
 
 

@@ -57,11 +57,6 @@ class Encoder:
     def encode(self, problem: Problem) -> np.ndarray:
         return self.embed(*_inputs(problem))
 
-    def standardised(self, features: np.ndarray) -> np.ndarray:
-        """The final layer alone, before any label has shaped it."""
-        width = features.shape[1]
-        return (features - self.mean[:width]) * self.scale[:width]
-
 
 def learn_encoder(problem: Problem, rng: np.random.Generator) -> Encoder:
     """Standardise each view, weigh the views, keep the principal axes, and whiten."""

@@ -101,7 +101,7 @@ def test_features_that_spoil_the_held_out_images_lose():
     # Learned by heart: right for the images that it saw, and any class for the others.
     bad = np.where((hold_out.held | hold_out.hidden)[:, None], rng.permutation(good), good)
     (share, won), (_, lost) = hold_out.judge(frozen, good), hold_out.judge(frozen, bad)
-    assert (share, won.lost, lost.lost) == (0.5, False, True)
+    assert (share, won.lost, lost.lost) == (0.35, False, True)
     assert lost.known.after < lost.known.before == won.known.before < won.known.after
 
 

@@ -14,7 +14,7 @@ from ncdcore.numerics.vectors import one_hot
 
 SIDES = (84, 112)  # Less leaves a transformer too few patches, and more takes too long.
 LOST_DETAIL = 0.02  # of an image's variance may go when it is reduced
-TOLERATED_FALL = 0.05  # in accuracy; about the noise on a hundred images
+TOLERATED_FALL = 0.1  # in accuracy; twice the noise on a hundred images
 
 
 def input_side(images: Tensor, patch: int) -> int:

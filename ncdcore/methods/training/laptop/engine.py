@@ -18,7 +18,7 @@ from ncdcore.methods.training.guidance import Guidance
 from ncdcore.methods.training.hardware import Hardware
 from ncdcore.methods.training.inputs import Framing, PixelInputs
 from ncdcore.methods.training.laptop.choices import SIDES, input_side, symmetries
-from ncdcore.methods.training.laptop.hold_out import UNTESTED_SHARE, HoldOut
+from ncdcore.methods.training.laptop.hold_out import SHARES, HoldOut
 from ncdcore.methods.training.laptop.plan import STEPS_PER_ROUND, Chosen, Plan
 from ncdcore.methods.training.laptop.small_backbone import SmallBackbone, patch_side, takes_side
 from ncdcore.methods.training.laptop.trainer import LaptopTrainer, Lesson, Objective, Student
@@ -32,6 +32,7 @@ OUT_OF_MEMORY = "Lower batch_size, or set network to adapter."
 MEASURED = 32  # images whose detail is measured
 PROBED = 128  # labelled images that are turned and mirrored
 STARTERS = 256  # images whose features start the classifier
+WORTH_A_NEW_START = 0.005  # in expected accuracy; less would move images for nothing
 MakeObjective = Callable[[Lesson, int], Objective]  # also given the features' width
 
 
@@ -43,8 +44,8 @@ def fit(
         return untrained(surveyed, "There is nothing to tell apart")
     hardware, rng = Hardware.named(workspace.device), np.random.default_rng(problem.seed)
     hold_out = HoldOut.of(problem.labels, rng)
-    withheld = hold_out.held | hold_out.hidden if hold_out else np.zeros_like(problem.given)
-    share, validation = UNTESTED_SHARE, None
+    withheld = hold_out.withheld if hold_out else np.zeros_like(problem.given)
+    share, validation = SHARES[0], None
     with hardware.training(problem.seed, OUT_OF_MEMORY):
         trainer, plan = _prepare(problem, surveyed, withheld, options, flip, objective, workspace)
         if trainer is None:
@@ -55,7 +56,7 @@ def fit(
             train(trainer, first, problem.seed, until=plan.first_rounds)
             workspace.report(Progress("Testing on the held-out images"))
             tuned = _encode(small.eval(), _pixels(workspace, hold_out.judged, small), hardware)
-            share, validation = hold_out.judge(surveyed.embedding[hold_out.judged], tuned)
+            share, validation = hold_out.judge(hold_out.frozen_embedding(problem), tuned)
             if validation.lost:
                 note = "Training did not help on the held-out images. This is the result of auto."
                 return replace(surveyed, notes=(*surveyed.notes, note), validation=validation)
@@ -64,10 +65,18 @@ def fit(
         tuned = tuned_features(network, problem.features, workspace)
     if not np.isfinite(tuned).all():
         raise diverged("in its last step")
-    joined = replace(problem, tuned=tuned, tuned_share=share, previous=None)
-    result = survey(joined, workspace)
+    result = sort_again(replace(problem, tuned=tuned, tuned_share=share), surveyed, workspace)
     notes = (*result.notes, _describe(small.architecture))
     return replace(result, notes=notes, network=network, tuned=tuned, validation=validation)
+
+
+def sort_again(problem: Problem, surveyed: Result, workspace: Workspace) -> Result:
+    """Go on from the proposal, unless starting afresh is expected to get more images right."""
+    carried = survey(replace(problem, previous=surveyed.assignment), workspace)
+    afresh = survey(replace(problem, previous=None, encoder=carried.encoder), workspace)
+    if afresh.confidence.mean() > carried.confidence.mean() + WORTH_A_NEW_START:
+        return replace(afresh, notes=carried.notes)
+    return carried
 
 
 def estimate_seconds(images: int, options: Chosen, device: str) -> float:

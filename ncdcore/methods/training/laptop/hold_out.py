@@ -1,10 +1,11 @@
 """Labelled images that the first stage of training never sees, and what they say of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ncdcore.methods.interface import NONE
+from ncdcore.methods.auto.encoder import learn_encoder
+from ncdcore.methods.interface import NONE, Problem
 from ncdcore.methods.training.advice import JUDGED, left_out_scores
 from ncdcore.numerics.vectors import one_hot, unit
 from ncdcore.validation import Trial, Validation
@@ -12,8 +13,7 @@ from ncdcore.validation import Trial, Validation
 EVERY = 5  # One image in so many of each class is held out, and one class in so many.
 FEWEST_CLASSES = 3  # To hide one of two would leave nothing to tell apart.
 FEWEST_IMAGES = 10  # Fewer held-out images say nothing.
-SHARES = (0.2, 0.35, 0.5)  # of the tuned features; more lets a few labels undo the pretraining
-UNTESTED_SHARE = 0.35
+SHARES = (0.2, 0.35)  # of the tuned features; more draws the new classes into the labelled ones
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,17 @@ class HoldOut:
         if len(classes) < 2 or (held & ~hidden)[judged].sum() < FEWEST_IMAGES:
             return None
         return cls(judged, labels[judged], held & ~hidden, hidden)
+
+    @property
+    def withheld(self) -> np.ndarray:
+        return self.held | self.hidden
+
+    def frozen_embedding(self, problem: Problem) -> np.ndarray:
+        """That of `auto` for the `judged` images, were the withheld ones without a label."""
+        labels = np.where(self.withheld, NONE, problem.labels)
+        blind = replace(problem, labels=labels, given=problem.given & ~self.withheld)
+        encoder = learn_encoder(blind, np.random.default_rng(problem.seed))
+        return encoder.encode(problem.among(self.judged))
 
     def judge(self, frozen: np.ndarray, tuned: np.ndarray) -> tuple[float, Validation]:
         """Choose the tuned features' share, given both kinds for the `judged` images.
