@@ -15,7 +15,7 @@ from PIL import Image
 from ncdcore import CuratorError, Look, Project
 from ncdcore.export.onnx_graph import Graph
 
-TRAINED = {"method": "selflabel", "options": {"network": "backbone", "epochs": 1}}
+TRAINED = {"method": "selflabel", "options": {"preset": "laptop", "epochs": 1}}
 
 
 @pytest.fixture(scope="module")
@@ -71,9 +71,13 @@ def assert_agrees(classifier, folder, run):
 def test_onnxruntime_answers_as_predict_does(tiny, varied, backbone, tmp_path, monkeypatch):
     # pytest listens to this logger, and torch then describes each step of its tracing.
     monkeypatch.setattr(logging.getLogger("torch.__trace"), "handlers", [])
+    laptop = "ncdcore.methods.training.laptop"
+    monkeypatch.setattr(f"{laptop}.choices.SIDES", (16,))
+    monkeypatch.setattr(f"{laptop}.engine.symmetries", lambda *_: (True, True))
+    monkeypatch.setattr(f"{laptop}.hold_out.FEWEST_IMAGES", 1000)  # It cannot lose.
     tiny.retrain(**TRAINED)
     classifier = tiny.classifier()
-    assert classifier.network.architecture.side
+    assert classifier.network.architecture.side == 16
 
     tiny.export(out := tmp_path / "model.onnx", "onnx", portable=True)
 
@@ -88,8 +92,10 @@ def test_onnxruntime_answers_as_predict_does(tiny, varied, backbone, tmp_path, m
         assert path.encode() not in out.read_bytes()
 
 
-@pytest.mark.parametrize("options", [None, {"network": "adapter", "epochs": 1}])
-def test_the_graph_without_a_network_on_pixels(tiny, varied, backbone, options):
+@pytest.mark.parametrize(
+    "options", [None, *({"network": n, "epochs": 1} for n in ("adapter", "backbone"))]
+)
+def test_the_graph_with_other_networks_or_none(tiny, varied, backbone, options):
     if options:
         tiny.retrain(method="selflabel", options=options)
     classifier = tiny.classifier()

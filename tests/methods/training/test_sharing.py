@@ -9,9 +9,12 @@ from pathlib import Path
 
 import numpy as np
 import torch
+import transformers
 from torch.optim.optimizer import register_optimizer_step_post_hook
 
 from ncdcore.evaluation.metrics import clustering_accuracy
+from ncdcore.features.backbone import Backbone
+from ncdcore.features.loading import InputFormat
 from ncdcore.methods.interface import Workspace
 from ncdcore.methods.registry import find_method
 from ncdcore.pipeline.torchrun import _finish_together
@@ -21,6 +24,7 @@ RUNS = {
     "selflabel": ("selflabel", {"epochs": 5}),
     "auxssl": ("auxssl", {"epochs": 5}),
     "from pixels": ("auxssl", {"epochs": 2, "width": 4, "image_size": 16, "batch_size": 25}),
+    "laptop": ("selflabel", {"preset": "laptop", "epochs": 1}),
 }
 
 
@@ -32,12 +36,21 @@ def torchrun(*arguments):
     return subprocess.run(command, capture_output=True, text=True, timeout=300)
 
 
+def tiny_backbone():
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        config = transformers.Dinov2Config(
+            hidden_size=8, num_hidden_layers=1, num_attention_heads=1, image_size=16, patch_size=8
+        )
+        return Backbone(transformers.Dinov2Model(config), InputFormat(16)).eval()
+
+
 def train_each(problem, images):
     """Return each run's assignment, and the weights that its last step left."""
     optimisers, outcomes = [], {}
     with register_optimizer_step_post_hook(lambda optimiser, *_: optimisers.append(optimiser)):
         for name, (method, options) in RUNS.items():
-            workspace = Workspace(pixels=lambda rows, _: images[rows])
+            workspace = Workspace(pixels=lambda rows, _: images[rows], backbone=tiny_backbone)
             result = find_method(method).fit(problem, options, workspace)
             weights = [
                 p.flatten() for group in optimisers[-1].param_groups for p in group["params"]
