@@ -61,7 +61,8 @@ def measure(
     names = np.array([*pair.known, *(f"new-{number}" for number in range(len(pair.new))), ""])
     truth = pair.truth[pair.sources :]
     scores = score(names[result.assignment[pair.sources :]], truth, pair.known)
-    one_shot = one_shot_accuracy(result.embedding[pair.sources :], truth, pair.known)
+    assert result.tuned is not None
+    one_shot = one_shot_accuracy(result.tuned[pair.sources :], truth, pair.known)
     print(f"{pair.name}: H {scores.h}", file=sys.stderr)
     accuracies = [scores.known, scores.known_by_class, scores.novel, scores.h, scores.h_detect]
     return [*accuracies, one_shot, seconds]

@@ -40,12 +40,12 @@ METHODS = {
         Method("auto", "Takes seconds and needs no settings.", trains=False),
         Method(
             "selflabel",
-            "Learns features for your images, also when the labelled ones look different.",
+            "Tunes the model to your labels and categories. The usual way to train.",
             trains=True,
         ),
         Method(
             "auxssl",
-            "Learns to sort the new images, from the backbone or from random weights.",
+            "Learns from pairs of alike new images. It can also start from random weights.",
             trains=True,
         ),
     )

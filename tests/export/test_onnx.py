@@ -73,7 +73,7 @@ def test_onnxruntime_answers_as_predict_does(tiny, varied, backbone, tmp_path, m
     monkeypatch.setattr(logging.getLogger("torch.__trace"), "handlers", [])
     laptop = "ncdcore.methods.training.laptop"
     monkeypatch.setattr(f"{laptop}.choices.SIDES", (16,))
-    monkeypatch.setattr(f"{laptop}.engine.symmetries", lambda *_: (True, True))
+    monkeypatch.setattr(f"{laptop}.preparation.symmetries", lambda *_: (True, True))
     monkeypatch.setattr(f"{laptop}.hold_out.FEWEST_IMAGES", 1000)  # It cannot lose.
     tiny.retrain(**TRAINED)
     classifier = tiny.classifier()

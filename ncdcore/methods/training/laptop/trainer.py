@@ -95,7 +95,7 @@ class LaptopTrainer:
         groups = [{"params": pretrained}, {"params": heads}]
         self.optimiser = torch.optim.AdamW(groups, weight_decay=WEIGHT_DECAY, fused=True)
         self.epochs, self.steps_per_epoch = plan.rounds, STEPS_PER_ROUND
-        self._inputs, self._plan, self._hardware = inputs, plan, hardware
+        self._inputs, self.plan, self._hardware = inputs, plan, hardware
         self._lesson, self._withheld = lesson, withheld
         self._targets = hardware.send(lesson.guidance.targets)
         self._ruled_out = hardware.send(lesson.guidance.ruled_out)
@@ -103,12 +103,12 @@ class LaptopTrainer:
 
     def epoch(self, number: int) -> Iterator[dict[str, Tensor]]:
         network, shape = self.model.train().network, self.model.network.architecture
-        order, labelled = self._order(first_stage=number < self._plan.first_rounds)
+        order, labelled = self._order(first_stage=number < self.plan.first_rounds)
         for position, (rows, batch) in enumerate(self._inputs.batches(order)):
             done = number + position / STEPS_PER_ROUND
-            rates = (self._plan.learning_rate, HEAD_RATE)
+            rates = (self.plan.learning_rate, HEAD_RATE)
             for group, rate in zip(self.optimiser.param_groups, rates, strict=True):
-                group["lr"] = rate * self._plan.rate_share(done)
+                group["lr"] = rate * self.plan.rate_share(done)
 
             augment = partial(warped, batch, shape.turns, shape.flips)
             first = augment()
@@ -119,7 +119,7 @@ class LaptopTrainer:
             logits = features @ F.normalize(self.model.classifier).T / TEMPERATURE
 
             parts = (part for each in (features, logits) for part in each.tensor_split([len(rows)]))
-            step = Step(rows, labelled, done / self._plan.rounds, *parts)
+            step = Step(rows, labelled, done / self.plan.rounds, *parts)
             terms = self.model.objective(step)
             terms["decisions"] = self._decisions_loss(step)
             terms["total"] = terms["total"] + terms["decisions"]
@@ -145,7 +145,7 @@ class LaptopTrainer:
 
         A labelled class is drawn with the root of its size, for the sake of the rare ones.
         """
-        targets, size = self._lesson.guidance.targets, self._plan.batch_size
+        targets, size = self._lesson.guidance.targets, self.plan.batch_size
         taken = ~(self._withheld & first_stage)
         labelled = np.flatnonzero(taken & (targets != NONE))
         others = np.flatnonzero(taken & (targets == NONE) & self.model.objective.pool)

@@ -1,0 +1,101 @@
+"""From a problem to a trainer: the network, its augmentation, and the classifier's start."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ncdcore.errors import CuratorError
+from ncdcore.methods.auto.self_training import balanced_choice
+from ncdcore.methods.interface import NONE, Problem, Result, Workspace
+from ncdcore.methods.training.applying import BATCH
+from ncdcore.methods.training.augment import to_floats
+from ncdcore.methods.training.guidance import Guidance
+from ncdcore.methods.training.hardware import Hardware
+from ncdcore.methods.training.inputs import Framing, PixelInputs
+from ncdcore.methods.training.laptop.choices import SIDES, input_side, symmetries
+from ncdcore.methods.training.laptop.plan import Chosen, Plan
+from ncdcore.methods.training.laptop.small_backbone import SmallBackbone, patch_side, takes_side
+from ncdcore.methods.training.laptop.trainer import LaptopTrainer, Lesson, Objective, Student
+from ncdcore.methods.training.network import Architecture
+from ncdcore.numerics.vectors import group_means, unit
+from ncdcore.progress import Progress
+
+MEASURED = 32  # images whose detail is measured
+PROBED = 128  # labelled images that are turned and mirrored
+STARTERS = 256  # images whose features start the classifier
+MakeObjective = Callable[[Lesson, int], Objective]  # also given the features' width
+
+
+def prepare(
+    problem: Problem,
+    surveyed: Result,
+    withheld: np.ndarray,
+    options: Chosen,
+    flip: bool,
+    make_objective: MakeObjective,
+    workspace: Workspace,
+) -> LaptopTrainer | None:
+    """None if the objective leaves no image to learn from."""
+    hardware, count = Hardware.named(workspace.device), len(problem.labels)
+    classes = max(int(surveyed.assignment.max()) + 1, problem.persistent)
+    guidance = Guidance.of(problem, classes)
+    proposed = np.where(guidance.targets != NONE, guidance.targets, surveyed.assignment)
+    small = _small_backbone(count, problem.seed, workspace, hardware)
+
+    workspace.report(Progress("Trying turns and mirrors"))
+    usable = np.flatnonzero(~withheld & (proposed != NONE))
+    starters = usable[balanced_choice(proposed[usable], STARTERS, problem.seed)]
+    pixels = small_pixels(workspace, starters, small)
+    pooled = torch.from_numpy(encoded(small.pooled, pixels, hardware))
+    small.standardise_like(hardware.send(pooled))
+    features = small.standardised(hardware.send(pooled)).cpu()
+    # The labels tell, or where there are too few of them, the proposal.
+    sure = problem.labels[starters] != NONE
+    probed = np.argsort(~sure, kind="stable")[:PROBED]
+    turns, flips = symmetries(
+        lambda images: encoded(small, images, hardware), pixels[probed], proposed[starters[probed]]
+    )
+    small.architecture = replace(small.architecture, turns=turns, flips=flips and flip)
+
+    lesson = Lesson(guidance, proposed, surveyed.confidence, problem.known, turns)
+    centres = torch.from_numpy(unit(group_means(features.numpy(), proposed[starters], classes)))
+    objective = make_objective(lesson, features.shape[1])
+    objective.start(centres)
+    side = small.architecture.side
+    plan = Plan.of(options, count, objective.views_an_image * (side / SIDES[0]) ** 2)
+    if not (objective.pool | (guidance.targets != NONE))[~withheld].any():
+        return None
+    inputs = PixelInputs(count, Framing(side, side, 0, flip=False), workspace, hardware)
+    student = Student(small, centres, objective)
+    return LaptopTrainer(student, inputs, lesson, withheld, plan, hardware)
+
+
+def _small_backbone(
+    images: int, seed: int, workspace: Workspace, hardware: Hardware
+) -> SmallBackbone:
+    if workspace.backbone is None or workspace.pixels is None:
+        raise CuratorError("The preset laptop trains on the images. Without them, use the adapter.")
+    workspace.report(Progress("Loading the model"))
+    backbone, rows = workspace.backbone(), np.random.default_rng(seed).permutation(images)
+    sample = torch.from_numpy(workspace.pixels(rows[:MEASURED], 2 * SIDES[-1]))
+    side = min(input_side(sample, patch_side(backbone)), backbone.size)
+    side = side if takes_side(backbone, side) else backbone.size
+    small = SmallBackbone(backbone, Architecture("small-backbone", side))
+    if hardware.device.type == "cpu":
+        small.speed_up_on_cpu()
+    return small.to(hardware.device)
+
+
+def small_pixels(workspace: Workspace, rows: np.ndarray, small: SmallBackbone) -> Tensor:
+    assert workspace.pixels is not None
+    return torch.from_numpy(workspace.pixels(rows, small.architecture.side))
+
+
+@torch.no_grad()
+def encoded(encode: Callable[[Tensor], Tensor], images: Tensor, hardware: Hardware) -> np.ndarray:
+    with hardware.autocast():
+        parts = [encode(to_floats(hardware.send(batch))) for batch in images.split(BATCH)]
+    return torch.cat(parts).float().cpu().numpy()
