@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.widgets import count_checks, count_results, model_errors
+from pages.widgets import count_checks, count_results, model_errors, stream
 from pages.widgets.levels import choose_level
 from pages.widgets.readiness import ready_project
 from pages.widgets.text import showing_errors
@@ -11,6 +11,10 @@ COUNTS, ERRORS = "By category", "The model's errors"
 
 project = ready_project()
 view = project.view()
+if project.waiting():
+    st.title("Counts")
+    stream.not_yet(project, "Counts are of the whole collection. They")
+    st.stop()
 
 with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
     st.title("Counts")

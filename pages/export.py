@@ -10,7 +10,7 @@ from pages.widgets import downloads, export_choices, export_summary, jobs
 from pages.widgets.access import guest
 from pages.widgets.paths import typed_path
 from pages.widgets.readiness import ready_project
-from pages.widgets.text import say
+from pages.widgets.text import counted, say
 
 
 @st.cache_resource(show_spinner="Counting…", ttl=600, max_entries=4)
@@ -36,13 +36,19 @@ with choices:
     with st.container():
         manner = export_choices.manner(form)
     export_choices.credits(project)
+    with st.container():
+        held_back = form.unit == "image" and project.waiting()
+        if held_back:
+            say(f"{counted(held_back, 'image')} still to come would be missing.", "warning")
+            if st.checkbox("Export only the images that are in"):
+                manner["partial"], held_back = True, 0
     plan: ExportPlan | None = None
     try:
         plan = planned(project, contents, (project.folder, view.position))
     except CuratorError as error:
         with counts:
             say(str(error), "error")
-    size = len(plan.images) if plan else 0
+    size = len(plan.images) if plan and not held_back else 0
 
     stem = {"csv": "dataset", "parquet": "dataset", "onnx": "model"}.get(name, name)
     suggested = Path.home() / f"{project.folder.name}-{stem}{form.suffix}"

@@ -165,6 +165,21 @@ def discover(
 
 
 @app.command()
+def resume(folder: ProjectFolder, device: Device = None, ray: Ray = None) -> None:
+    """Take in the images that are still to come, of a project that was begun in the app."""
+    from ncdcore.project.project import Project
+
+    with Project(folder) as project:
+        if project.runs() and not project.waiting():
+            stdout.print("All the images are in already.")
+            return
+        with progress_bar() as report:
+            run = project.resume(**_given(device=device, ray=ray), report=report)
+        print_intake(project)
+    print_run(run)
+
+
+@app.command()
 def review(
     folder: Annotated[
         Path | None, Argument(metavar="[DIR]", help="Default: choose in the app.")
@@ -268,6 +283,9 @@ def export(
     ] = False,
     portable: Portable = False,
     overwrite: Overwrite = False,
+    partial: Annotated[
+        bool, Option("--partial", help="While images are still to come: those that are in.")
+    ] = False,
 ) -> None:
     """Write the labelled dataset."""
     from ncdcore.pipeline.export import outcome
@@ -288,6 +306,7 @@ def export(
             val=val,
             group_by=group_by,
             overwrite=overwrite,
+            partial=partial,
             report=report,
         )
     stdout.print(outcome(written, out, format))

@@ -37,8 +37,11 @@ def moved_images(view: View) -> np.ndarray:
 def added_images(in_force: Sequence[Decision]) -> np.ndarray:
     """Those that came with the current run."""
     latest = (i for i in reversed(range(len(in_force))) if in_force[i].kind is Kind.RUN)
-    run = next(latest, 0)
-    return in_force[run - 1].images if run and in_force[run].joined else NO_IMAGES
+    start = next(latest, 0)
+    while start and in_force[start].joined:
+        start -= 1
+    adds = in_force and in_force[start].kind in (Kind.ADD, Kind.ARRIVE)
+    return in_force[start].images if adds else NO_IMAGES
 
 
 def flows(view: View, added: np.ndarray) -> list[Flow]:

@@ -22,6 +22,7 @@ class Kind(StrEnum):
     RESTORE = "restore"  # `images` are in it again
     REMOVE = "remove"  # `images` are out of the project
     ADD = "add"  # `images` are in the project; those of a later batch are not until then
+    ARRIVE = "arrive"  # `images` have waited, and are in for good; `targets` are their given labels
     DISTINCT = "distinct"  # `images` look alike, but are not copies of each other
     RUN = "run"  # `run` is the current proposal, but `images` stay where they are
     REFIT = "refit"  # the same for the run's update or regrouping that `details` names
@@ -53,6 +54,11 @@ class Decision(Entry):
     def settles(self) -> bool:
         """Whether it is the last word on images about which curators differ."""
         return "settles" in self.details
+
+    @property
+    def leads(self) -> bool:
+        """Whether it begins a step that someone made, and can undo. An arrival is nobody's."""
+        return not self.joined and self.kind is not Kind.ARRIVE
 
     @property
     def quiet(self) -> bool:

@@ -108,7 +108,7 @@ class History:
 
     def _take(self, entries: Sequence[Decision]) -> None:
         self._effects |= {entry.position: self.stack.take(entry) for entry in entries}
-        self._leading |= {entry.position for entry in entries if not entry.joined}
+        self._leading |= {entry.position for entry in entries if entry.leads}
         self.entries += entries
 
     def _restart(self) -> None:

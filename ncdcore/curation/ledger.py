@@ -10,7 +10,7 @@ import numpy as np
 
 from ncdcore.curation import compaction
 from ncdcore.curation.colours import category_colour, format_1_colour
-from ncdcore.curation.decisions import UNSORTED, Decision
+from ncdcore.curation.decisions import UNSORTED, Decision, Kind
 from ncdcore.curation.disputes import without_overwriting
 from ncdcore.curation.history import History
 from ncdcore.curation.seen import Outcome, Seen, as_seen
@@ -24,8 +24,14 @@ from ncdcore.store.arrays import padded
 from ncdcore.store.choices import began_as_format_1
 from ncdcore.store.database import Database
 from ncdcore.store.runs import NO_PROPOSAL, Proposal, Run, keep_refits, read_refit, read_runs
+from ncdcore.store.waiting import read_waiting
 
 Decide = Callable[[View], Decision | list[Decision]]  # A list is one step.
+ABOUT_ALL_IMAGES = {
+    Kind.SAMPLE: "A spot check",
+    Kind.DRAW: "A check of the counts",
+    Kind.LOCK: "Locking a batch",
+}
 
 
 class Ledger:
@@ -52,12 +58,23 @@ class Ledger:
 
     def collection(self) -> Collection:
         with self.db.locked():
-            # Before the first run the images may be replaced; after it, only added to.
-            stamp = catalogue.collection_stamp(self.db) if self.runs() else None
-            if self._collection is None or stamp is None or stamp != self._stamp:
+            stamp = catalogue.collection_stamp(self.db)
+            if self._collection is None or stamp != self._stamp:
                 self._collection, self._stamp = catalogue.read_collection(self.db), stamp
                 self._history = None
             return self._collection
+
+    def waiting(self) -> int:
+        """How many of the images that the project was made with are still to come."""
+        return read_waiting(self.db).count
+
+    def require_all_in(self, purpose: str, otherwise: str = "") -> None:
+        if count := self.waiting():
+            raise CuratorError(
+                f"{purpose} needs all the images, and {count:,} {'are' if count > 1 else 'is'} "
+                "still to come. Wait for them; if they are paused, press Resume or run "
+                f"'ncd resume'. {otherwise}".strip()
+            )
 
     def embedding(self, view: View) -> np.ndarray:
         """(N, d) for the view's run; zeros for images that the run did not see."""
@@ -152,6 +169,8 @@ class Ledger:
             view = self._latest(history)
             if not (step := [replace(d, curator=view.curator) for d in _as_step(decide(view))]):
                 return Outcome("")
+            if purpose := ABOUT_ALL_IMAGES.get(step[0].kind):
+                self.require_all_in(purpose)
             step, outcome = as_seen(step, history, seen)
             step, outcome = without_overwriting(step, outcome, view)
             log.append_entry(self.db, decision_id or uuid.uuid4().hex, step[0], self.curator)
@@ -180,14 +199,17 @@ class Ledger:
         return View(state, counts, labels, colour_of=colour_of)
 
     def _start(self, collection: Collection) -> State:
-        known = {row.label: i for i, row in catalogue.read_categories(self.db).items() if row.given}
-        given = [known[i.label] if i.label else UNSORTED for i in collection.images]
-        start = State.from_given(np.array(given), {i: label for label, i in known.items()})
+        known = catalogue.given_categories(self.db)
+        given = np.array([known[i.label] if i.label else UNSORTED for i in collection.images])
+        absent = np.array([image.batch > 0 for image in collection.images], bool)
+        absent[read_waiting(self.db).first or len(absent) :] = True
+        given[absent] = UNSORTED  # The entry that brings such an image brings its label.
+        start = State.from_given(given, {i: label for label, i in known.items()})
         for label, ranks in collection.parents.items():
             ids = [known[name] for name in (*ranks, label)]
             start.parents.update(zip(ids[1:], ids, strict=False))
         start.outside_ids = {known[label]: text for label, text in collection.outside_ids.items()}
-        start.removed[:] = start.discarded[:] = [image.batch > 0 for image in collection.images]
+        start.removed[:] = start.discarded[:] = absent
         return start
 
     def _proposal(self, decision: Decision) -> Proposal:

@@ -14,7 +14,7 @@ from ncdcore.curation.decisions import Decision, Kind
 from ncdcore.curation.footprint import IMAGE_BY_IMAGE, Footprint, footprint, independent
 from ncdcore.curation.history import History
 from ncdcore.curation.state import State
-from ncdcore.curation.undo_stack import UndoStack
+from ncdcore.curation.undo_stack import UndoStack, without_arrivals
 from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
 
@@ -50,6 +50,8 @@ def as_seen(
     step: list[Decision], history: History, seen: View | Seen | None
 ) -> tuple[list[Decision], Outcome]:
     """The part of a step that is about what its author saw. If there is none, it is refused."""
+    if step[0].kind is Kind.ARRIVE:
+        return step, Outcome(step[0].summary)
     if isinstance(seen, View):
         seen = Seen(seen.position)
     own, unseen = _since(history, seen) if seen else ([], [])
@@ -175,7 +177,7 @@ def _aimed(
     step, later = history.stack.step(stack.latest(decision.curator))
     if not step or step[0] is history.entries[0]:
         _refuse(unseen[-1])
-    if not later:
+    if not (later := without_arrivals(later)):
         return decision
     undo = replace(decision, summary=f"Undone: {step[0].summary}", details={"step": step[0].id})
     if independent(step, later):

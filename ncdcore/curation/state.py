@@ -153,6 +153,7 @@ class State:
             case Kind.SPLIT:
                 self._split(category, images, targets)
             case Kind.SHIFT:
+                category = self.resolve(category)  # An arrival's is the one that it came with.
                 self._make_persistent(category)
                 self._place(images, category, SHIFTED_CONFIDENCE)
                 self._new_bag(images, category)
@@ -165,9 +166,13 @@ class State:
                 self.decided[images] |= decision.kind is Kind.RESTORE
             case Kind.REMOVE | Kind.ADD:
                 self.removed[images] = self.discarded[images] = decision.kind is Kind.REMOVE
+            case Kind.ARRIVE:
+                self._arrive(images, targets)
             case Kind.RUN:
-                before = self.category.copy()
-                self._adopt(proposal_of(decision), kept=images)
+                before, proposal = self.category.copy(), proposal_of(decision)
+                self._adopt(proposal, kept=images)
+                if "round" in decision.details:
+                    self._take_confidence(proposal)
                 moved = (self.category != before) & ~self.discarded & (self.run is not None)
                 self.moved_from = np.where(moved, before, -1)
                 self.run = decision.run
@@ -201,6 +206,12 @@ class State:
             self.parents.update(zip(ids[1:], ids, strict=False))
         if decision.name is not None:
             self.names[decision.category or UNSORTED] = decision.name
+
+    def _arrive(self, images: np.ndarray, given: np.ndarray) -> None:
+        self.removed[images] = self.discarded[images] = False
+        labelled = given != UNSORTED
+        self._place(images[labelled], self.resolve_all(given[labelled]), confidence=1)
+        self.source[images[labelled]] = Source.GIVEN
 
     def _draw(self, decision: Decision) -> None:
         details, frame = decision.details, np.flatnonzero(self.unchecked)
@@ -307,3 +318,10 @@ class State:
         follows = np.flatnonzero(~stays[: len(proposed)])
         self.category[follows] = proposed[follows]
         self.confidence[follows] = proposal.confidence[follows]
+
+    def _take_confidence(self, proposal: Proposal) -> None:
+        """Of the predictions that the proposal agrees with, also where it has moved nothing."""
+        known = slice(len(proposal.category))
+        agrees = self.resolve_all(proposal.category) == self.category[known]
+        agreed = np.flatnonzero(agrees & ~self.verified[known])
+        self.confidence[agreed] = proposal.confidence[agreed]

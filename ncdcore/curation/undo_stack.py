@@ -33,7 +33,7 @@ class UndoStack:
 
     def latest(self, curator: str) -> str:
         """The id of the curator's latest step in force; empty if there is none."""
-        own = (e.id for e in reversed(self.in_force) if not e.joined and e.curator == curator)
+        own = (e.id for e in reversed(self.in_force) if e.leads and e.curator == curator)
         return next(own, "")
 
     def step(self, step_id: str) -> tuple[list[Decision], list[Decision]]:
@@ -45,3 +45,12 @@ class UndoStack:
                     return [*self.in_force[start:end]], [*self.in_force[end:]]
                 end = start
         return [], []
+
+
+def without_arrivals(entries: Iterable[Decision]) -> list[Decision]:
+    """Leave out each arrival, and all that is joined to it."""
+    kept, arriving = [], False
+    for entry in entries:
+        if not (arriving := arriving if entry.joined else entry.kind is Kind.ARRIVE):
+            kept.append(entry)
+    return kept

@@ -11,7 +11,7 @@ from ncdcore.export.table import Record, write_records
 from ncdcore.images.collection import SourceImage
 
 # The images of these are not what they decide.
-WITHOUT_IMAGES = (Kind.RUN, Kind.REFIT, Kind.ANSWER)
+WITHOUT_IMAGES = (Kind.RUN, Kind.REFIT, Kind.ANSWER, Kind.ARRIVE)
 
 
 def write(view: View, images: Sequence[SourceImage], out: Path, manner: Manner) -> int:

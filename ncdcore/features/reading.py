@@ -16,6 +16,8 @@ from ncdcore.progress import Progress, Report
 if TYPE_CHECKING:
     from ncdcore.features.embed import Embedded
 
+HASHING = "Reading the files"
+
 
 @dataclass(frozen=True)
 class Embedder:
@@ -30,15 +32,22 @@ def read_new(
     found: Collection, embedder: Embedder, report: Report
 ) -> tuple[Collection, "Embedded"]:
     """Hash and embed new files, and set aside those that cannot be read."""
-    hashed = _with_hashes(found, report)
-    embedded = embed_images(hashed.images, embedder, report)
-    collection = _without(hashed, embedded.unreadable)
+    collection, embedded = read_readable(found, embedder, report)
     if not collection.images:
         raise CuratorError(
             f"No new image in {found.images[0].root} can be read "
             f"({collection.skipped[-1].path}: {collection.skipped[-1].reason}). Check the files."
         )
     return collection, embedded
+
+
+def read_readable(
+    found: Collection, embedder: Embedder, report: Report
+) -> tuple[Collection, "Embedded"]:
+    """As `read_new`, also if none can be read."""
+    hashed = _with_hashes(found, report)
+    embedded = embed_images(hashed.images, embedder, report)
+    return _without(hashed, embedded.unreadable), embedded
 
 
 def read_again(
@@ -72,7 +81,7 @@ def _with_hashes(collection: Collection, report: Report) -> Collection:
             skipped.append(Skipped(image.path, digest.strerror or "unreadable"))
         else:
             images.append(replace(image, hash=digest))
-        report(Progress("Reading the files", done, len(collection.images)))
+        report(Progress(HASHING, done, len(collection.images)))
     return replace(collection, images=images, skipped=skipped)
 
 
@@ -80,11 +89,11 @@ def _without(collection: Collection, unreadable: dict[str, str]) -> Collection:
     images = [image for image in collection.images if image.hash not in unreadable]
     lost = (Skipped(i.path, unreadable[i.hash]) for i in collection.images if i.hash in unreadable)
     skipped = list(dict.fromkeys([*collection.skipped, *lost]))  # once for all boxes of a file
-    warnings = list(dict.fromkeys(collection.warnings + _conflicts(images)))
+    warnings = list(dict.fromkeys(collection.warnings + label_conflicts(images)))
     return replace(collection, images=images, skipped=skipped, warnings=warnings)
 
 
-def _conflicts(images: list[SourceImage]) -> list[str]:
+def label_conflicts(images: list[SourceImage]) -> list[str]:
     copies: dict[object, dict[str, str]] = defaultdict(dict)
     for image in images:
         if image.label:

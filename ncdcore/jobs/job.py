@@ -21,7 +21,7 @@ from ncdcore.errors import CuratorError
 from ncdcore.files.atomic import read_json, replacing, unwritable
 
 Outcome = Literal["running", "done", "failed", "cancelled"]
-JobKind = Literal["train", "refit", "map", "export", "names", "search", "predict"]
+JobKind = Literal["train", "stream", "refit", "map", "export", "names", "search", "predict"]
 START_GRACE = 2.0  # Seconds for a new process to show its command line.
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from ncdcore.curation.changes import describe
 from ncdcore.curation.decisions import UNSORTED, Decision, Kind
 from ncdcore.curation.ledger import Ledger
+from ncdcore.curation.state import State
 from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError
 from ncdcore.files.text import counted
@@ -16,7 +17,8 @@ from ncdcore.pipeline.catching_up import Solution
 from ncdcore.pipeline.problem import category_ids, decided_since
 from ncdcore.review import spot_check
 from ncdcore.store.catalogue import append_collection
-from ncdcore.store.runs import Run, add_run
+from ncdcore.store.runs import Proposal, Run, add_run
+from ncdcore.store.waiting import unstage
 
 HELD_STILL = "No image moved, as a spot check was open. Retrain when it is over."
 
@@ -26,9 +28,9 @@ def adopt(
     run: Run,
     solved: Solution,
     first: list[Decision],
-    staged: tuple[Decision, Collection] | None,
+    batch: Collection | None,
 ) -> None:
-    """Record a run, in one step with the entries `first`."""
+    """Record a run, in one step with the entries `first`. `batch` is what an add has read."""
     then, stated, assignment = solved.state, solved.stated, solved.result.assignment
 
     def decide(_: View) -> list[Decision]:
@@ -41,17 +43,31 @@ def adopt(
         held = find_method(run.settings.method).trains and spot_check.unjudged(now.state)
         kept = np.arange(len(now.category)) if held else kept
         decision = Decision(Kind.RUN, f"Retrained (run {run.id})", kept, run=run.id)
+        if run.arrived:
+            decision = _as_round(decision, now.state, made.proposal())
         after = ledger.preview([*first, decision], made.proposal())
         outcome = HELD_STILL if held else describe(now, after)
         if run.network == run.id:
             outcome = f"Trained the network. {outcome}"
-        if staged:
-            outcome = f"{staged[0].summary}. {describe(now, after, staged[0].images)}"
-            append_collection(ledger.db, staged[1])
+        if batch or run.arrived:
+            outcome = f"{first[0].summary}. {describe(now, after, first[0].images)}"
+        if batch:
+            append_collection(ledger.db, batch)
+        if run.arrived:
+            unstage(ledger.db)
         add_run(ledger.db, replace(made, notes=[outcome, *run.notes]))
         return [*first, decision]
 
     ledger.record(decide)
+
+
+def _as_round(run: Decision, now: State, proposal: Proposal) -> Decision:
+    """Keep every image that it does not move, so that undo can still take earlier moves back."""
+    still = (now.resolve_all(proposal.category) == now.category) | now.discarded
+    kept = np.union1d(run.images, np.flatnonzero(still))
+    return replace(
+        run, summary=f"Sorted them (run {run.run})", images=kept, details={"round": True}
+    )
 
 
 def set_aside(ledger: Ledger, run: Run) -> None:
@@ -69,6 +85,8 @@ def return_to(ledger: Ledger, now: View, run_id: int) -> Decision:
         raise CuratorError(f"There is no run {run_id}. Runs are numbered from 1 to {len(runs)}.")
     if not runs[run_id - 1].adopted:
         raise CuratorError(f"Run {run_id} has no proposal, since its training did not help.")
+    if any(later.arrived for later in runs[run_id:]):
+        raise CuratorError(f"Run {run_id} saw only the images that had come in by then.")
     then = ledger.history().state_when_adopted(run_id)
     proposal = runs[run_id - 1].proposal()
     # Where that run was overruled from the start, by a decision made while it ran, it still is.

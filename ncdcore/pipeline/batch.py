@@ -36,6 +36,7 @@ class Batch:
 
 
 def preview_batch(ledger: Ledger, folder: Path, fields: Path | None, report: Report) -> Batch:
+    ledger.require_all_in("Comparing a new batch with the project")
     found, have, removed = collect(folder, fields=fields), set(), ledger.view().removed
     absent = defaultdict(list)
     for i, image in enumerate(ledger.collection().images):

@@ -54,6 +54,9 @@ def plan_export(
         "not meeting the conditions": int((~view.discarded).sum()) - len(ids),
     }
     plan = ExportPlan(ids, {why: count for why, count in others.items() if count})
+    if waiting := ledger.waiting():
+        plan.left_out["still to come"] = waiting
+        plan.notes.append(f"This export is partial: {counted(waiting, 'image')} had not come in.")
     if form.needs_labels:
         plan._leave_out(view.category[plan.images] == UNSORTED, "in no category")
     if form.boxes:

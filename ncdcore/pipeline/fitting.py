@@ -1,7 +1,7 @@
 """All that a method needs for one run, in a form that can be sent to another process."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,8 @@ from ncdcore.images.collection import SourceImage
 from ncdcore.images.pixels import read_pixels
 from ncdcore.methods.interface import Problem, Result, Workspace
 from ncdcore.methods.registry import find_method
+from ncdcore.pipeline.portions import file_order
+from ncdcore.pipeline.problem import Subset
 from ncdcore.progress import Report, silent
 from ncdcore.store.settings import Settings
 
@@ -29,6 +31,21 @@ class Fitting:
         settings = self.settings
         workspace = workspace_of(self.images, settings, report, self.checkpoints)
         return find_method(settings.method).fit(self.problem, settings.options, workspace)
+
+    def run_in_file_order(self) -> Result:
+        """For `auto`, whose draws go by row: the order of arrival then makes no difference."""
+        order, problem = np.array(file_order(self.images)), self.problem
+        back = np.argsort(order)
+        plain = replace(problem, views=None, tuned=None, rejections=problem.rejections[:0])
+        reordered = replace(
+            plain.among(order),
+            rejections=np.column_stack([back[problem.rejections[:, 0]], problem.rejections[:, 1]]),
+            views=None if problem.views is None else Subset(problem.views, order),
+            tuned=None if problem.tuned is None else Subset(problem.tuned, order),
+        )
+        result = replace(self, problem=reordered, images=[self.images[i] for i in order]).run()
+        by_row = ("assignment", "confidence", "novelty", "embedding")
+        return replace(result, **{name: getattr(result, name)[back] for name in by_row})
 
 
 def workspace_of(

@@ -13,7 +13,9 @@ from ncdcore.curation.placing import usable
 from ncdcore.errors import CuratorError
 from ncdcore.files.lineages import Lineage
 from ncdcore.images.category_list import read_category_list
+from ncdcore.images.collection import Collection
 from ncdcore.progress import Report
+from ncdcore.store.catalogue import given_categories
 from ncdcore.store.folder import EARLIER_CLASSIFIER
 from ncdcore.store.settings import Settings
 
@@ -36,29 +38,35 @@ def keep_classifier(project: Path, categories: Path | None) -> None:
         shutil.copyfile(categories, project / EARLIER_CLASSIFIER)
 
 
-def first_guesses(ledger: Ledger, settings: Settings, report: Report) -> list[Decision]:
-    """Put the images that have a prediction in its category, unconfirmed, as naming would."""
-    images, view = ledger.collection().images, ledger.view()
+def first_guesses(
+    ledger: Ledger, settings: Settings, report: Report, since: int = 0
+) -> list[Decision]:
+    """Put the images that have a prediction in its category, unconfirmed, as naming would.
+
+    Those with an id below `since` have had their turn.
+    """
+    images = ledger.collection().images[since:]
     guesses = [image.predicted for image in images]
     if (file := ledger.db.folder / EARLIER_CLASSIFIER).exists():
         earlier = Classifier.load(file)
         # A model in a folder lies elsewhere on this machine.
         same = Path(settings.backbone).name == Path(earlier.backbone).name
         backbone = settings.backbone if same else None
-        found = earlier.label(ledger.collection(), backbone, settings.device, report)
+        found = earlier.label(Collection(images, [], []), backbone, settings.device, report)
         by_item = {(row.path, row.sha256, row.box): row for row in found.rows}
         for i, image in enumerate(images):
             row = by_item.get((image.path, image.hash, image.box))
             if row and row.lineage and not guesses[i]:
                 guesses[i] = row.label
     members = defaultdict(list)
-    for i in np.flatnonzero(~view.verified).tolist():
-        members[guesses[i]].append(i)
+    for i, (image, guess) in enumerate(zip(images, guesses, strict=True), since):
+        if not image.label:
+            members[guess].append(i)
     return [
         Decision(
             Kind.SHIFT, f"Began with predictions of {name}", np.array(members[name]), category=i
         )
-        for i, name in view.state.names.items()
+        for name, i in given_categories(ledger.db).items()
         if name in members
     ]
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+from dataclasses import replace
 from itertools import compress
 from pathlib import Path
 
@@ -11,35 +12,47 @@ from ncdcore.curation.ledger import Ledger
 from ncdcore.errors import CuratorError
 from ncdcore.features.packing import LAYOUT, compact, expanded
 from ncdcore.features.reading import Embedder, embed_images, read_again, read_new
+from ncdcore.pipeline.portions import in_file_order, split_off
 from ncdcore.progress import Report
+from ncdcore.store import waiting
 from ncdcore.store.arrays import load_array, load_if_whole, save_array
-from ncdcore.store.catalogue import write_collection
 from ncdcore.store.settings import Settings
 
 
+def read_first(ledger: Ledger, settings: Settings, report: Report, size: int | None) -> None:
+    """Embed a project that has no run yet, and set its unreadable files aside.
+
+    With a `size`, only about so many images; the rest are left to wait.
+    """
+    found = ledger.collection()
+    images, rest = found.images, waiting.read_queue(ledger.db)
+    if rest:  # An earlier try was stopped.
+        images, rest = in_file_order(images + rest), []
+    if size is not None:
+        images, rest = split_off(images, size, settings.seed)
+    collection, embedded = read_new(replace(found, images=images), _embedder(settings), report)
+    for saved_before in ("features", "views"):
+        shutil.rmtree(ledger.db.folder / saved_before, ignore_errors=True)
+    with ledger.db.transaction():
+        waiting.write_first_portion(ledger.db, collection, rest)
+    path = features_path(ledger.db.folder, settings.backbone, embedded.precision)
+    save_array(path, compact(embedded.features))
+
+
 def project_features(ledger: Ledger, settings: Settings, report: Report) -> np.ndarray:
-    """Return (N, D) features, mapped from disk. The first time, unreadable files are set aside.
+    """Return (N, D) features, mapped from disk, after `read_first`.
 
     The project keeps a copy, so that it can be moved, and retrained without loading a model.
     """
-    if not ledger.runs():
-        collection, embedded = read_new(ledger.collection(), _embedder(settings), report)
-        for saved_before in ("features", "views"):
-            shutil.rmtree(ledger.db.folder / saved_before, ignore_errors=True)
-        with ledger.db.transaction():
-            write_collection(ledger.db, collection)
-        features = compact(embedded.features)
-    else:
-        precision = saved_precision(ledger.db.folder, settings.backbone)
-        path = features_path(ledger.db.folder, settings.backbone, precision or "")
-        saved = _saved(path)
-        if not (missing := ledger.collection().images[sum(map(len, saved)) :]):
-            return expanded(saved[0])
-        discarded = ledger.view().discarded[-len(missing) :]
-        embedded = read_again(missing, discarded, _embedder(settings, precision), report)
-        readable = np.array([image.hash not in embedded.unreadable for image in missing])
-        features = compact(_extended([*map(expanded, saved)], embedded.features, readable))
-        del saved  # Windows cannot replace a file that is mapped.
+    precision = saved_precision(ledger.db.folder, settings.backbone)
+    saved = _saved(features_path(ledger.db.folder, settings.backbone, precision or ""))
+    if not (missing := ledger.collection().images[sum(map(len, saved)) :]):
+        return expanded(saved[0])
+    discarded = ledger.view().discarded[-len(missing) :]
+    embedded = read_again(missing, discarded, _embedder(settings, precision), report)
+    readable = np.array([image.hash not in embedded.unreadable for image in missing])
+    features = compact(_extended([*map(expanded, saved)], embedded.features, readable))
+    del saved  # Windows cannot replace a file that is mapped.
     path = features_path(ledger.db.folder, settings.backbone, embedded.precision)
     save_array(path, features)
     return expanded(load_array(path))

@@ -10,7 +10,7 @@ from ncdcore.curation import tree
 from ncdcore.curation.decisions import UNSORTED
 from ncdcore.curation.placing import NewCategories
 from ncdcore.curation.state import Source, State
-from ncdcore.methods.interface import NONE, Problem
+from ncdcore.methods.interface import NONE, Problem, Rows
 from ncdcore.store.runs import Proposal
 from ncdcore.store.settings import Settings
 
@@ -29,7 +29,7 @@ class ProjectProblem:
 class Subset:
     """Some rows of an array that is mapped from disk, read only as they are asked for."""
 
-    array: np.ndarray
+    array: Rows
     rows: np.ndarray
 
     def __getitem__(self, chosen: Any) -> np.ndarray:
@@ -99,6 +99,7 @@ def category_ids(
     earlier = np.setdiff1d(shown, [UNSORTED, *state.persistent])
     pairs = np.zeros((assignment.max() + 2, shown.max() + 1))  # The last row takes the class NONE.
     np.add.at(pairs, (assignment, shown), 1)
+    pairs[:, UNSORTED] = 0  # Images that have just come do not make a cluster another.
     shared = pairs[np.ix_(clusters, earlier)]
     overlap = shared / (pairs.sum(1)[clusters, None] + pairs.sum(0)[earlier] - shared)
     ids = dict(enumerate(stated.categories))

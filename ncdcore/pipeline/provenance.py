@@ -47,6 +47,7 @@ def provenance(ledger: Ledger, view: View, ids: Iterable[int], portable: bool) -
         "run": run.id,
         "log_entries": view.position,
         "images_sha256": hashlib.sha256(checksums.encode()).hexdigest(),
+        **({"images_still_to_come": left} if (left := ledger.waiting()) else {}),
         **{name: value for name, value in asdict(read_credits(ledger.db)).items() if value},
     }
     return without_paths(about) if portable else about

@@ -15,6 +15,7 @@ from ncdcore.images.path_index import PathIndex
 from ncdcore.images.scan import scan
 from ncdcore.progress import Progress, Report
 from ncdcore.store.catalogue import move_images
+from ncdcore.store.waiting import move_queued, read_queue
 
 
 def seems_moved(ledger: Ledger) -> bool:
@@ -27,17 +28,24 @@ def relink(ledger: Ledger, folder: Path, report: Report) -> str:
     images = ledger.collection().images
     files = {images[i].file: images[i] for i in _present(ledger)}  # Boxes share their file.
     missing = _lost(list(files.values()), report)
-    if not missing:
+    queue = read_queue(ledger.db)
+    unread = [image for image in {i.file: i for i in queue}.values() if not image.file.exists()]
+    if not missing and not unread:
         return "Every image is where it was."
     root, in_use = folder.resolve(), files.keys() - {image.file for image in missing}
     paths = [path for path in scan(folder).paths if root / path not in in_use]
-    # Until the first run has read them, files are known by their paths alone.
-    found = _by_content(missing, root, paths, report) if ledger.runs() else _by_path(missing, paths)
+    # Until a run has read them, files are known by their paths alone.
+    found = _by_path(unread + missing * (not ledger.runs()), paths)
+    if ledger.runs() and missing:
+        found |= _by_content(missing, root, paths, report)
+    missing += unread
     if not found:
         raise CuratorError(f"None of the missing images is in {folder}. Choose where they are now.")
     moves = {i: found[image.file] for i, image in enumerate(images) if image.file in found}
     with ledger.db.transaction():
         move_images(ledger.db, root, moves)
+        queued = enumerate(read_queue(ledger.db))  # A round may have taken some meanwhile.
+        move_queued(ledger.db, root, {n: found[i.file] for n, i in queued if i.file in found})
     outcome = f"Found {len(found):,} of {counted(len(missing), 'missing image')}."
     still = [image.file for image in missing if image.file not in found]
     return f"{outcome} One that is still missing: {still[0]}" if still else outcome

@@ -16,11 +16,11 @@ from ncdcore.errors import CuratorError, DamagedFileError
 from ncdcore.files.drafts import clear_drafts
 from ncdcore.files.text import counted
 from ncdcore.methods.interface import NONE
+from ncdcore.pipeline.exclusion import only_run
 from ncdcore.pipeline.fitting import Fitting
 from ncdcore.pipeline.intake import project_features, project_views, saved_precision
 from ncdcore.pipeline.network import WITHOUT_WEIGHTS, lost_weights, with_tuned
 from ncdcore.pipeline.problem import state_problem
-from ncdcore.pipeline.run import only_run
 from ncdcore.progress import Progress, Report
 from ncdcore.store.arrays import load_if_whole
 from ncdcore.store.networks import TUNED

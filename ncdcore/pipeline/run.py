@@ -2,18 +2,16 @@
 
 import shutil
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-import filelock
 import numpy as np
 
+from ncdcore.curation.decisions import Decision, Kind
 from ncdcore.curation.ledger import Ledger
 from ncdcore.errors import CuratorError
-from ncdcore.files.atomic import unwritable
+from ncdcore.images.collection import Collection
 from ncdcore.images.look import Look
 from ncdcore.images.survey import survey
 from ncdcore.methods.interface import Result
@@ -23,9 +21,10 @@ from ncdcore.pipeline.advice import count_labels
 from ncdcore.pipeline.batch import stage_batch
 from ncdcore.pipeline.catching_up import Solution, caught_up
 from ncdcore.pipeline.checkpoints import checkpoint_folder, interrupted, open_checkpoints
+from ncdcore.pipeline.exclusion import only_run
 from ncdcore.pipeline.fitting import Fitting
 from ncdcore.pipeline.head_start import first_guesses
-from ncdcore.pipeline.intake import project_features, project_views, saved_precision
+from ncdcore.pipeline.intake import project_features, project_views, read_first, saved_precision
 from ncdcore.pipeline.looks import change_look
 from ncdcore.pipeline.loss_curves import LossRecord
 from ncdcore.pipeline.model import saved_encoder
@@ -49,104 +48,114 @@ def train(
     fields: Path | None = None,
     look: Look | None = None,
     keep_network: bool = True,
+    portion: int | None = None,
 ) -> Run:
     """With `adding`, that folder's images join the project in one step with the run.
 
     With a new `look` it starts afresh, since the clusters on screen are of other pictures.
+    With a `portion`, a first run is of about so many images, and the others wait.
     """
-    folder, started = ledger.db.folder, time.monotonic()
-    method = find_method(settings.method)
-    with only_run(folder):
+    started, first, batch = time.monotonic(), [], None
+    with only_run(ledger.db.folder):
         if look:
             change_look(ledger, look, settings, report)
-        staged = stage_batch(ledger, adding, fields, settings, report) if adding else None
-        first = [staged[0]] if staged else []
-        embedded_before = ledger.runs() and saved_precision(folder, settings.backbone)
-        features = project_features(ledger, settings, report)
-        if not embedded_before and not settings.ray:
-            note_revision(ledger, settings.backbone)
+        if adding:
+            entry, batch = stage_batch(ledger, adding, fields, settings, report)
+            first = [entry]
         if not ledger.runs():
+            read_first(ledger, settings, report, portion)
             first = first_guesses(ledger, settings, report)
-        position, shown = ledger.view().position, ledger.preview(first)
-        if shown.state.discarded.all():
-            raise CuratorError("Every image is discarded. Restore some, then retrain.")
-        earlier = ledger.run_of(shown) if shown.run and not look else None
-        warm = earlier is not None and _same_approach(earlier.settings, settings)
-        views = project_views(ledger, settings, report)
-        features = np.asarray(features, np.float32) if method.trains else features
-        then, stated = shown.state, state_problem(shown.state, features, settings, warm, views)
-        for unfinished, at, state in interrupted(ledger) if method.trains else ():
-            resumed = state_problem(state, features, settings, warm, views)
-            if checkpoint_folder(ledger, resumed, settings) == unfinished:
-                position, then, stated = at, state, resumed
+        return solve(ledger, settings, report, first, batch, bool(look), keep_network, started)
 
-        problem, images = stated.problem, ledger.collection().images
-        notes = [] if earlier else survey(images).notes
-        if earlier and adding:  # A batch is sorted by the model that the project has.
-            problem = with_tuned(ledger, earlier, stated, settings.device, report)
-            problem = replace(problem, encoder=saved_encoder(earlier, views))
-        elif earlier and not method.trains and keep_network and _fits(ledger, earlier, settings):
-            if lost := lost_weights(ledger, earlier):
-                notes = [f"{lost} This run does without it."]
-            else:
-                problem = with_tuned(ledger, earlier, stated, settings.device, report)
-        network = earlier.network if earlier and problem.tuned is not None else None
 
-        checkpoints = checkpoint_folder(ledger, stated, settings)
-        open_checkpoints(checkpoints, position)
-        losses = LossRecord(checkpoints, report)
-        report(Progress("Finding the categories"))
-        fitting = Fitting(problem, [images[i] for i in stated.rows], settings, checkpoints)
-        if method.trains:
-            call_helpers(fitting)
-        result = fitting.run(losses.report)
+def solve(
+    ledger: Ledger,
+    settings: Settings,
+    report: Report,
+    first: list[Decision],
+    batch: Collection | None = None,
+    new_look: bool = False,
+    keep_network: bool = True,
+    started: float | None = None,
+) -> Run:
+    """Inside `only_run`. The run is recorded in one step with the entries `first`.
 
-        number, files = next_run_id(ledger.db), new_run_folder(folder)
-        run = Run(
-            id=number,
-            folder=files,
-            finished=datetime.now(UTC).isoformat(timespec="seconds"),
-            seconds=time.monotonic() - started,
-            settings=settings,
-            categories=[],
-            space=files.name,
-            notes=[*result.notes, *notes],
-            losses=losses.epochs,
-            network=network,
-            tuned_share=problem.tuned_share if network else 0,
-            look=read_look(ledger.db).digest,
-            labels=count_labels(then),
-            validation=result.validation,
-        )
-        if result.network and result.encoder:
-            run = replace(run, network=number, tuned_share=float(result.encoder.tuned_share[0]))
-        if earlier and warm and _same_space(earlier, run):
-            run = replace(run, space=earlier.space)
-        if earlier and method.trains and _is_no_gain(run, earlier):
-            set_aside(ledger, run)
+    If those are an arrival, it looks at the images afresh: what is on screen came from fewer.
+    """
+    folder, started = ledger.db.folder, started or time.monotonic()
+    method = find_method(settings.method)
+    arrived = sum(len(entry.images) for entry in first if entry.kind is Kind.ARRIVE)
+    embedded_before = ledger.runs() and saved_precision(folder, settings.backbone)
+    features = project_features(ledger, settings, report)
+    if not embedded_before and not settings.ray:
+        note_revision(ledger, settings.backbone)
+    position, shown = ledger.view().position, ledger.preview(first)
+    if shown.state.discarded.all():
+        raise CuratorError("Every image is discarded. Restore some, then retrain.")
+    earlier = ledger.run_of(shown) if shown.run and not new_look else None
+    warm = earlier is not None and not arrived and _same_approach(earlier.settings, settings)
+    views = project_views(ledger, settings, report)
+    features = np.asarray(features, np.float32) if method.trains else features
+    then, stated = shown.state, state_problem(shown.state, features, settings, warm, views)
+    for unfinished, at, state in interrupted(ledger) if method.trains else ():
+        resumed = state_problem(state, features, settings, warm, views)
+        if checkpoint_folder(ledger, resumed, settings) == unfinished:
+            position, then, stated = at, state, resumed
+
+    problem, images = stated.problem, ledger.collection().images
+    notes = [] if earlier and not arrived else survey(images).notes
+    if earlier and batch:  # A batch is sorted by the model that the project has.
+        problem = with_tuned(ledger, earlier, stated, settings.device, report)
+        problem = replace(problem, encoder=saved_encoder(earlier, views))
+    elif earlier and not method.trains and keep_network and _fits(ledger, earlier, settings):
+        if lost := lost_weights(ledger, earlier):
+            notes = [f"{lost} This run does without it."]
         else:
-            solved = Solution(then, stated, result)
-            if method.trains and (now := ledger.view()).position != position:
-                solved = caught_up(solved, now.state, settings)
-            _write(files, solved.result, solved.stated.rows, len(features))
-            adopt(ledger, run, solved, first, staged)
-        shutil.rmtree(checkpoints.parent)
-        run_hierarchy(ledger)
-        return ledger.runs()[-1]
+            problem = with_tuned(ledger, earlier, stated, settings.device, report)
+    network = earlier.network if earlier and problem.tuned is not None else None
 
+    checkpoints = checkpoint_folder(ledger, stated, settings)
+    open_checkpoints(checkpoints, position)
+    losses = LossRecord(checkpoints, report)
+    report(Progress("Finding the categories"))
+    fitting = Fitting(problem, [images[i] for i in stated.rows], settings, checkpoints)
+    if method.trains:
+        call_helpers(fitting)
+    result = fitting.run_in_file_order() if arrived else fitting.run(losses.report)
 
-@contextmanager
-def only_run(folder: Path) -> Iterator[None]:
-    try:
-        held = filelock.FileLock(folder / "training.lock", blocking=False).acquire()
-    except filelock.Timeout as error:
-        raise CuratorError(
-            "This project is being trained already. Wait for that to end, or cancel it."
-        ) from error
-    except OSError as error:
-        raise unwritable(folder, error) from error
-    with held:
-        yield
+    number, files = next_run_id(ledger.db), new_run_folder(folder)
+    run = Run(
+        id=number,
+        folder=files,
+        finished=datetime.now(UTC).isoformat(timespec="seconds"),
+        seconds=time.monotonic() - started,
+        settings=settings,
+        categories=[],
+        space=files.name,
+        notes=[*result.notes, *notes],
+        losses=losses.epochs,
+        network=network,
+        tuned_share=problem.tuned_share if network else 0,
+        look=read_look(ledger.db).digest,
+        labels=count_labels(then),
+        validation=result.validation,
+        arrived=arrived,
+    )
+    if result.network and result.encoder:
+        run = replace(run, network=number, tuned_share=float(result.encoder.tuned_share[0]))
+    if earlier and warm and _same_space(earlier, run):
+        run = replace(run, space=earlier.space)
+    if earlier and method.trains and _is_no_gain(run, earlier):
+        set_aside(ledger, run)
+    else:
+        solved = Solution(then, stated, result)
+        if (method.trains or arrived) and ledger.view().position != position:
+            solved = caught_up(solved, ledger.preview(first).state, settings)
+        _write(files, solved.result, solved.stated.rows, len(features))
+        adopt(ledger, run, solved, first, batch)
+    shutil.rmtree(checkpoints.parent)
+    run_hierarchy(ledger)
+    return ledger.runs()[-1]
 
 
 def _same_approach(earlier: Settings, settings: Settings) -> bool:

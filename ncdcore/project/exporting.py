@@ -69,6 +69,7 @@ class Exporting:
         group_by: str | None = None,
         overwrite: bool = False,
         portable: bool = False,
+        partial: bool = False,
         report: Report = silent,
     ) -> int:
         """Write the dataset, and return the number of images in it.
@@ -76,7 +77,10 @@ class Exporting:
         `val` is held out, and images with the same value of the field `group_by` stay together.
         `overwrite` replaces an earlier export also if it has been edited. With `portable` it holds
         no absolute path. At a `level` of the tree, deeper categories go as their ancestors.
+        While images are still to come, only a `partial` export is written.
         """
+        if not partial and find_format(format).unit == "image":
+            self._ledger.require_all_in("An export", "A partial export (--partial) has the others.")
         selection = Selection(confirmed_only, min_confidence, named_only, level, category)
         path = Path(out).expanduser().resolve()
         manner = Manner(links, originals, overwrite, portable)

@@ -26,7 +26,8 @@ from ncdcore.images.matching import Columns
 from ncdcore.images.scan import Skipped
 from ncdcore.images.survey import Survey, survey, with_look
 from ncdcore.jobs.job import Job, JobKind
-from ncdcore.pipeline import relink
+from ncdcore.methods.registry import find_method
+from ncdcore.pipeline import relink, streaming
 from ncdcore.pipeline.adoption import return_to, run_summary
 from ncdcore.pipeline.advice import Advice, advise
 from ncdcore.pipeline.batch import Batch, preview_batch
@@ -34,6 +35,7 @@ from ncdcore.pipeline.head_start import keep_classifier, listed_categories
 from ncdcore.pipeline.intake import project_features
 from ncdcore.pipeline.loss_curves import live_losses
 from ncdcore.pipeline.model import train_classifier
+from ncdcore.pipeline.portions import FIRST_PORTION
 from ncdcore.pipeline.regroup import cluster_counts, regroup
 from ncdcore.pipeline.run import train
 from ncdcore.progress import Report, silent
@@ -164,7 +166,40 @@ class Project(Editing, Exporting, Upkeep, Curators, Batches):
 
     def discover(self, *, report: Report = silent, **settings: Any) -> Run:
         """Sort the images into categories. `settings` are the fields of `Settings`."""
-        return train(self._ledger, check_settings(Settings(**settings)), report)
+        run = train(self._ledger, check_settings(Settings(**settings)), report)
+        if not self.waiting():
+            return run
+        return self.resume(device=run.settings.device, ray=run.settings.ray, report=report)
+
+    def discover_first(
+        self, portion: int = FIRST_PORTION, *, report: Report = silent, **settings: Any
+    ) -> Run:
+        """As `discover`, for a random portion of about so many images. `resume` brings the rest.
+
+        A collection that is little larger is taken whole, as is any by a method that trains.
+        """
+        chosen = check_settings(Settings(**settings))
+        if self.runs():
+            raise CuratorError("This project has its first categories already. Resume or retrain.")
+        if portion < 2:
+            raise CuratorError(f"The first portion must have 2 images or more, not {portion}.")
+        size = None if find_method(chosen.method).trains else portion
+        return train(self._ledger, chosen, report, portion=size)
+
+    def waiting(self) -> int:
+        """How many images `discover_first` has left out, that `resume` has not brought yet."""
+        return self._ledger.waiting()
+
+    def next_round(self) -> int:
+        """How many of the waiting images will join at once, next."""
+        return streaming.next_round(self._ledger)
+
+    def resume(
+        self, *, device: str = "auto", ray: str | None = None, report: Report = silent
+    ) -> Run:
+        """Take in the waiting images, in rounds. Any process may go on deciding meanwhile."""
+        streaming.take_in_all(self._ledger, device, ray, report)
+        return self.current_run()
 
     def retrain(self, *, keep_network: bool = True, report: Report = silent, **changes: Any) -> Run:
         """Learn from the decisions, with the current run's settings except for `changes`.
@@ -283,6 +318,7 @@ class Project(Editing, Exporting, Upkeep, Curators, Batches):
 
     def counts(self, by: Sequence[str] | str = (), level: int | None = None) -> list[Count]:
         """Each category's count for each combination of these fields, corrected by `counting`."""
+        self._ledger.require_all_in("Counting")
         view, images = self.view().at_level(level), self._ledger.collection().images
         names = [by] if isinstance(by, str) else by or ()
         return counts(view, {name: field_values(images, name) for name in names})

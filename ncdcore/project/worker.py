@@ -32,10 +32,13 @@ def perform(job: Job, arguments: dict[str, Any], report: Report) -> str:
             return project.set_look(Look(**arguments["look"]), report=report).notes[0]
         case "train":
             if not project.runs():
-                return _outcome(project.discover(**arguments, report=report))
+                return _first_run(project, arguments, report)
             if find_method(arguments.get("method", project.current_run().settings.method)).trains:
                 _give_way()
             return _outcome(project.retrain(**arguments, report=report))
+        case "stream":
+            run = project.resume(**arguments, report=report)
+            return f"All the images are in. {run.notes[0]}"
         case "export":
             written = project.export(**arguments, report=report)
             return export.outcome(written, arguments["out"], arguments.get("format", "csv"))
@@ -58,6 +61,14 @@ def perform(job: Job, arguments: dict[str, Any], report: Report) -> str:
     return ""
 
 
+def _first_run(project: Project, arguments: dict[str, Any], report: Report) -> str:
+    """The other images get a job of their own, which leaves this kind free for retraining."""
+    run = project.discover_first(**arguments, report=report)
+    if project.waiting():
+        project.job("stream").start(device=run.settings.device, ray=run.settings.ray)
+    return _outcome(run)
+
+
 def _outcome(run: Run) -> str:
     return f"{run.notes[0]} {run.validation}" if run.validation else run.notes[0]
 
@@ -70,7 +81,7 @@ def _give_way() -> None:
 
 def main(project: str, kind: Any, job_id: str, arguments: str, curator: str) -> None:
     job = Job(Path(project), kind, WORKER, curator)
-    if kind in ("refit", "map"):
+    if kind in ("stream", "refit", "map"):
         _give_way()
     run_job(job, job_id, partial(perform, job, json.loads(arguments)))
 

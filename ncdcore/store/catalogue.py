@@ -1,7 +1,7 @@
 """The images and categories of a project."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import asdict, dataclass
 from itertools import count, islice
 from pathlib import Path
@@ -20,28 +20,26 @@ class CategoryRow:
     given: bool
 
 
-def write_collection(db: Database, collection: Collection) -> None:
-    """Replace the images and known categories. Only for a project that has no run yet."""
-    for table in ("images", "roots", "skipped", "warnings", "categories"):
+def write_collection(db: Database, collection: Collection, later: Set[str] = frozenset()) -> None:
+    """Replace the images and known categories. Only for a project that has no run yet.
+
+    `later` are the labels of images that are still to come.
+    """
+    for table in ("images", "queue", "roots", "skipped", "warnings", "categories"):
         db.execute(f"DELETE FROM {table}")
     append_collection(db, collection)
     write_look(db, collection.images[0].look)
     write_choice(db, "notes", collection.notes)
     write_choice(db, "parents", collection.parents)
     write_choice(db, "outside_ids", collection.outside_ids)
-    db.execute_many("INSERT INTO categories VALUES (?, ?, 1)", enumerate(collection.names, 1))
+    write_choice(db, "waiting", {})
+    names = dict.fromkeys([*sorted(collection.class_sizes.keys() | later), *collection.names])
+    db.execute_many("INSERT INTO categories VALUES (?, ?, 1)", enumerate(names, 1))
 
 
 def append_collection(db: Database, collection: Collection) -> None:
-    roots = {root: _root_id(db, root) for root in dict.fromkeys(i.root for i in collection.images)}
-    first = db.execute("SELECT count(*) FROM images")[0][0]
-    db.execute_many(
-        "INSERT INTO images VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        (
-            (i, roots[image.root], *_saved(image))
-            for i, image in enumerate(collection.images, first)
-        ),
-    )
+    rows = image_rows(db, collection.images, db.execute("SELECT count(*) FROM images")[0][0])
+    db.execute_many("INSERT INTO images VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
     skipped = [(each.path, each.reason) for each in collection.skipped]
     db.execute_many("INSERT OR REPLACE INTO skipped VALUES (?, ?)", skipped)
     db.execute_many("INSERT INTO warnings VALUES (?)", [(text,) for text in collection.warnings])
@@ -49,8 +47,8 @@ def append_collection(db: Database, collection: Collection) -> None:
 
 
 def move_images(db: Database, root: Path, paths: Mapping[int, str]) -> None:
-    root_id = _root_id(db, root)
-    rows = [(root_id, path, image) for image, path in paths.items()]
+    place = root_id(db, root)
+    rows = [(place, path, image) for image, path in paths.items()]
     db.execute_many("UPDATE images SET root = ?, path = ? WHERE id = ?", rows)
     add_revision(db)
 
@@ -59,7 +57,7 @@ def replace_images(db: Database, images: Mapping[int, SourceImage]) -> None:
     """Their places and fields; not what they are."""
     db.execute_many(
         "UPDATE images SET root = ?, path = ?, fields = ? WHERE id = ?",
-        [(_root_id(db, new.root), new.path, new.fields_json, i) for i, new in images.items()],
+        [(root_id(db, new.root), new.path, new.fields_json, i) for i, new in images.items()],
     )
     add_revision(db)
 
@@ -84,24 +82,32 @@ def collection_stamp(db: Database) -> object:
 
 
 def read_collection(db: Database) -> Collection:
-    roots = {i: db.folder / path for i, path in db.execute("SELECT id, path FROM roots")}
-    images = db.execute(
-        "SELECT root, path, label, hash, box, fields, batch FROM images ORDER BY id"
-    )
-    look = read_look(db)
     return Collection(
-        [
-            SourceImage(
-                roots[root], path, label, digest, box and Box(*json.loads(box)), fields, batch, look
-            )
-            for root, path, label, digest, box, fields, batch in images
-        ],
+        select_images(db, "images ORDER BY id"),
         [Skipped(*row) for row in db.execute("SELECT path, reason FROM skipped ORDER BY path")],
         [text for (text,) in db.execute("SELECT text FROM warnings ORDER BY rowid")],
         read_choice(db, "notes", []),
         read_choice(db, "parents", {}),
         read_choice(db, "outside_ids", {}),
     )
+
+
+def select_images(db: Database, source: str, *values: object) -> list[SourceImage]:
+    """`source` is the table, with any condition and order."""
+    roots = {i: db.folder / path for i, path in db.execute("SELECT id, path FROM roots")}
+    rows = db.execute(f"SELECT root, path, label, hash, box, fields, batch FROM {source}", *values)
+    look = read_look(db)
+    return [
+        SourceImage(
+            roots[root], path, label, digest, box and Box(*json.loads(box)), fields, batch, look
+        )
+        for root, path, label, digest, box, fields, batch in rows
+    ]
+
+
+def given_categories(db: Database) -> dict[str, int]:
+    """Their ids, by the label that they came with."""
+    return {row.label: i for i, row in read_categories(db).items() if row.given}
 
 
 def read_categories(db: Database) -> dict[int, CategoryRow]:
@@ -119,12 +125,20 @@ def add_categories(db: Database, number: int) -> list[int]:
     return [i for i, _ in rows]
 
 
+def image_rows(
+    db: Database, images: Sequence[SourceImage], first: int
+) -> Iterator[tuple[object, ...]]:
+    """For the table `images` or `queue`, numbered from `first`."""
+    roots = {root: root_id(db, root) for root in dict.fromkeys(image.root for image in images)}
+    return ((i, roots[image.root], *_saved(image)) for i, image in enumerate(images, first))
+
+
 def _saved(image: SourceImage) -> tuple[object, ...]:
     box = image.box and json.dumps(image.box)
     return image.path, image.label, image.hash, box, image.fields_json, image.batch
 
 
-def _root_id(db: Database, root: Path) -> int:
+def root_id(db: Database, root: Path) -> int:
     """A root inside the project is kept relative to it, so that it moves with it."""
     path = root.relative_to(db.folder).as_posix() if root.is_relative_to(db.folder) else str(root)
     db.execute("INSERT OR IGNORE INTO roots (path) VALUES (?)", path)

@@ -10,8 +10,9 @@ from ncdcore.store.database import DATABASE_NAME, Database
 IMPORTED = "imported"  # The subfolder for images that came as an upload or an archive.
 BATCHES = "batches"  # The same, for those added later.
 EARLIER_CLASSIFIER = "earlier.safetensors"  # The one that the project was started from.
-OF_WORK_UNDER_WAY = ("training.lock", "checkpoints", "jobs")
-_FILES = (DATABASE_NAME, f"{DATABASE_NAME}-journal", "training.lock", EARLIER_CLASSIFIER)
+TRAINING_LOCK, STREAM_LOCK = "training.lock", "stream.lock"
+OF_WORK_UNDER_WAY = (TRAINING_LOCK, STREAM_LOCK, "checkpoints", "jobs")
+_FILES = (DATABASE_NAME, f"{DATABASE_NAME}-journal", TRAINING_LOCK, STREAM_LOCK, EARLIER_CLASSIFIER)
 _FOLDERS = ("runs", "features", "views", "maps", "checkpoints", "jobs", "words")
 
 

@@ -53,6 +53,7 @@ class Run:
     labels: int = 0  # how many given and confirmed images it learned from
     validation: Validation | None = None
     adopted: bool = True  # If not, its training was of no use. It has no files, and no proposal.
+    arrived: int = 0  # how many waiting images it took in
 
     def proposal(self) -> Proposal:
         # The class -1 (none) reads the last entry, which is "no category".

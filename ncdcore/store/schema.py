@@ -43,6 +43,10 @@ MIGRATIONS = (
         """CREATE TABLE snapshots (
             position INTEGER PRIMARY KEY, lasting INTEGER NOT NULL,
             entries BLOB NOT NULL, state BLOB NOT NULL)""",
+        # Images that wait to join, with the columns of `images`. The highest id is the next.
+        """CREATE TABLE queue (
+            id INTEGER PRIMARY KEY, root INTEGER NOT NULL REFERENCES roots, path TEXT NOT NULL,
+            label TEXT, hash TEXT NOT NULL, box TEXT, fields TEXT NOT NULL, batch INTEGER)""",
     ),
 )
 FORMAT_VERSION = len(MIGRATIONS)

@@ -5,7 +5,7 @@ from dataclasses import asdict
 import streamlit as st
 
 from ncdcore import Project
-from pages.widgets import actions, address, jobs
+from pages.widgets import actions, address, jobs, stream
 from pages.widgets.access import guest
 from pages.widgets.components import mount
 from pages.widgets.locations import ASSETS
@@ -31,9 +31,11 @@ def draw(screen: st.Page) -> None:
     actions.deliver(tab, st.session_state.get("toolbar", {}).get("outbox"))
     address.follow(tab, tab.project, screen.url_path)
     jobs.announce_endings(tab, tab.project)
+    stream.announce(tab, tab.project)
     _toolbar(tab, tab.project)
     # Always present, so that what follows keeps its place, and its selection, when a job starts.
     with st.container(key="training"):
+        stream.line(tab, tab.project)
         jobs.progress(jobs.training(tab.project))
         if screen.url_path and tab.project.sources.seem_moved():
             link("start", "Some images are no longer where they were: say where they are now")

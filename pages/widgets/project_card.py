@@ -7,7 +7,7 @@ from pathlib import Path
 import streamlit as st
 
 from ncdcore import Batch, Project
-from pages.widgets import batches, jobs, predictions
+from pages.widgets import batches, jobs, predictions, stream
 from pages.widgets.image_source import choose_images, last_changes
 from pages.widgets.intake import intake_report, problems
 from pages.widgets.labels_form import choose_fields
@@ -32,9 +32,11 @@ def project_card(project: Project) -> None:
         _relink(project)
     if project.runs():
         with st.expander("Add a new batch of images"), showing_errors():
-            _add_images(project)
+            if not stream.not_yet(project, "A new batch"):
+                _add_images(project)
         with st.expander("Lock a finished batch"):
-            batches.locks(project)
+            if not stream.not_yet(project, "Locking"):
+                batches.locks(project)
         with st.expander("Label images without adding them"), showing_errors():
             predictions.panel(project)
         with showing_errors():

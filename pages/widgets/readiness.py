@@ -20,12 +20,14 @@ def ready_project() -> Project:
         st.stop()
     if project.view().run is not None:
         return project
-    job, images = jobs.training(project), len(project.sources.collection().images)
+    job = jobs.training(project)
+    images = len(project.sources.collection().images) + project.waiting()
     if job.running():
         st.title(f"Finding the categories in {counted(images, 'image')}")
         say(
-            "Each image is looked at once, and remembered. The first time, the model is also "
-            "downloaded. You can reload or close this page: the work carries on.",
+            "Each image is looked at once, and remembered. Of a large collection, a random portion "
+            "comes first, and you can work on it while the rest come in. The first time, the model "
+            "is also downloaded. You can reload or close this page: the work carries on.",
             "muted",
         )
         st.stop()
@@ -38,7 +40,8 @@ def ready_project() -> Project:
     request = job.request()
     with showing_errors():
         with st.expander("Settings"):
-            earlier = Settings(**(request.arguments if request else {}))
+            asked = request.arguments if request else {}
+            earlier = Settings(**{name: asked[name] for name in asked.keys() - {"portion"}})
             chosen = settings_form(earlier, images, f"resume-{request and request.id}")
         jobs.button("Find the categories", job, chosen, type="primary")
     st.stop()

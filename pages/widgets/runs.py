@@ -33,7 +33,9 @@ def form_key(project: Project, run: Run, job: Job) -> str:
 
 def earlier_runs(project: Project, view: View) -> None:
     st.header("Runs")
-    for run in reversed(project.runs()[-LISTED:]):
+    listed = project.runs()[-LISTED:]
+    whole_since = max((run.id for run in listed if run.arrived), default=0)
+    for run in reversed(listed):
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             finished = datetime.fromisoformat(run.finished).astimezone()
             with st.container(gap=None):
@@ -47,7 +49,7 @@ def earlier_runs(project: Project, view: View) -> None:
                     say(str(run.validation), "muted")
             if run.id == view.run:
                 st.badge("In use", icon=":material/check:", color="green")
-            elif run.adopted:
+            elif run.adopted and run.id >= whole_since:
                 st.button(
                     "Use this run",
                     key=f"use-{run.id}",
