@@ -1,0 +1,143 @@
+"""The wait for the first cluster, and the final score of streaming beside that of waiting.
+
+    python -m benchmarks.streaming make DATA DIR    writes 100,000 files, and labels for some
+    python -m benchmarks.streaming first DIR        times the first cluster, with an empty cache
+    python -m benchmarks.streaming score DATA [TASK ...]
+
+DATA is as for `benchmarks.tasks`.
+"""
+
+import argparse
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import tasks
+from benchmarks.curator_answers import SimulatedCurator
+from benchmarks.tables import print_header, print_row
+from ncdcore import Project
+from ncdcore.pipeline.portions import next_size
+from ncdcore.pipeline.streaming import take_in
+from ncdcore.progress import silent
+
+PORTION = 200  # The field collections are no larger than a real first portion.
+ACTIONS = 90  # of the simulated curator, in all
+REFIT_EVERY = 10  # actions: about what a curator does while a refit runs
+
+
+def make(data: Path, folder: Path) -> None:
+    cifar = [tasks.read_archive(data, "cifar10-jpeg", part) for part in ("train", "test")]
+    samples = [*cifar[0], *cifar[1], *tasks.read_fashion(40_000, "train")]
+    tasks.write_task(tasks.label_some(samples, 10, 0.3, seed=1), folder)
+
+
+def first_cluster(task: Path, scratch: Path) -> None:
+    """The steps of the Start screen, until the first run is current."""
+    os.environ["NCD_CACHE_DIR"] = str(scratch / "cache")
+    print_header(["step", "seconds since the start"])
+    began, sources = time.monotonic(), (task / "images", task / "labels.csv")
+    Project.preview_look(Project.preview(*sources))
+    print_row(["Files found, and shown on the Start screen", time.monotonic() - began])
+    with Project.create(scratch / "project", *sources) as project:
+        print_row(["Project made", time.monotonic() - began])
+        job, stage = project.job("train"), ""
+        job.start()
+        while (status := job.status()) and status.outcome == "running":
+            if stage != (stage := status.stage):
+                print_row([f"Begun: {stage}", time.monotonic() - began])
+            time.sleep(0.2)
+        clusters = project.find.exemplars()
+        seconds = time.monotonic() - began
+        project.job("stream").cancel()
+        have = len(project.images())
+        print_row([f"{len(clusters)} categories, of {have} of {have + project.waiting()}", seconds])
+
+
+def curate(project: Project, truth: Mapping[str, str], actions: int) -> int:
+    """Answer the guided questions, and return the actions that are left: none, or an overdraft."""
+    classes = [truth[image.path] for image in project.sources.collection().images]
+    curator, refitted_at = SimulatedCurator(classes, error_rate=0), actions
+    while actions > 0 and (question := project.review.next_question()):
+        answer, spent = curator.answer(question, project.view())
+        project.review.answer(question, answer)
+        actions -= spent
+        if refitted_at - actions >= REFIT_EVERY and project.review.needs_refit():
+            project.review.refit()
+            refitted_at = actions
+    return actions
+
+
+def stream_and_curate(project: Project, truth: Mapping[str, str]) -> None:
+    """All the actions come before the last round, in equal shares."""
+    have, rounds, left = len(project.images()), 0, 0
+    total = have + project.waiting()
+    while have < total:
+        have, rounds = next_size(have, total), rounds + 1
+    for _ in range(rounds):
+        left = curate(project, truth, left + ACTIONS // rounds)
+        take_in(project._ledger, "auto", None, silent)
+
+
+def scores(task: Path) -> list[float]:
+    """Waiting and streaming, without a curator; then both with one."""
+    pool, given = tasks.read_labels(task / "truth.csv"), tasks.read_labels(task / "labels.csv")
+
+    def score(project: Project) -> float:
+        pairs = [(row.label, pool[row.path]) for row in project.images() if row.path in pool]
+        assert len(pairs) == len(pool)
+        return tasks.score_pairs(pairs, set(given.values()))["all"] or 0
+
+    with Project.create(task / "waited", task / "images", task / "labels.csv") as project:
+        project.discover()
+        waited = score(project)
+        curate(project, pool | given, ACTIONS)
+        project.retrain()
+        curated_after = score(project)
+    with Project.create(task / "streamed", task / "images", task / "labels.csv") as project:
+        project.discover_first(PORTION)
+        shutil.copytree(project.folder, task / "curated")
+        project.resume()
+        streamed = score(project)
+    with Project(task / "curated") as project:
+        stream_and_curate(project, pool | given)
+        return [waited, streamed, curated_after, score(project)]
+
+
+def score_tasks(data: Path, names: list[str], scratch: Path) -> None:
+    print_header(["task", "waiting", "streaming", "curated after waiting", "curated meanwhile"])
+    rows = []
+    for name in names:
+        tasks.write_task(tasks.TASKS[name](data), scratch / name)
+        rows.append(scores(scratch / name))
+        print_row([name, *rows[-1]])
+    print_row(["mean", *np.mean(rows, 0).tolist()])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    commands = parser.add_subparsers(dest="command", required=True)
+    making, timing, scoring = map(commands.add_parser, ("make", "first", "score"))
+    for command in (making, scoring):
+        command.add_argument("data", type=Path)
+    for command in (making, timing):
+        command.add_argument("folder", type=Path)
+    scoring.add_argument("tasks", nargs="*", default=[f"field-{name}-1" for name in tasks.FIELDS])
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        if args.command == "make":
+            make(args.data, args.folder)
+        elif args.command == "first":
+            first_cluster(args.folder, Path(scratch))
+        else:
+            score_tasks(args.data, args.tasks, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
