@@ -22,8 +22,10 @@ from ncdcore.curation.tally import tally
 from ncdcore.curation.view import View
 from ncdcore.explore import quality
 from ncdcore.numerics.neighbours import ChangingSet
+from ncdcore.numerics.rows import Vectors
 from ncdcore.numerics.vectors import unit
 from ncdcore.review import answers, asking
+from ncdcore.review.centres import Centres
 from ncdcore.review.questions import Answer, Response
 from ncdcore.store.runs import Proposal
 
@@ -53,13 +55,14 @@ def timed(work: Callable[[], Result], taken: list[float]) -> Result:
 
 def measure(size: int, classes: int) -> tuple[int, int, int]:
     state, vectors = collection(size, classes)
+    centres = Centres(Vectors(vectors))
     asked: list[float] = []
     listed: list[float] = []
     suspects = partial(quality.suspect_labels, state, vectors, ChangingSet())
     for _ in range(QUESTIONS):
         view = View(state, tally(state), state.names)
         timed(suspects, listed)
-        question = timed(partial(asking.next_question, view, vectors), asked)
+        question = timed(partial(asking.next_question, view, centres), asked)
         assert question
         for decision in list(answers.decide(view, question, Answer(Response.YES), lambda _: [])):
             state.apply(decision, lambda _: Proposal(state.category, state.confidence))

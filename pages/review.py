@@ -1,6 +1,5 @@
 """Review: answer the next most useful question with one key."""
 
-from dataclasses import asdict
 from pathlib import Path
 
 import streamlit as st
@@ -58,7 +57,7 @@ with st.container(key="naming"):
 
 shown = [*question.shown, *question.beside] if question else []
 data = {
-    "question": asdict(question) if question else None,
+    "question": vars(question) if question else None,
     "project": project_key(project.folder),
     "number": project.review.revision() - sum(each.adopted for each in project.runs()),
     "thumbnails": inline_thumbnails(project, shown),

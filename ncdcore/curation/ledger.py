@@ -19,6 +19,7 @@ from ncdcore.curation.tally import Tally, tally
 from ncdcore.curation.view import View
 from ncdcore.errors import CuratorError, DamagedFileError
 from ncdcore.images.collection import Collection
+from ncdcore.numerics.rows import Vectors
 from ncdcore.store import catalogue, log
 from ncdcore.store.arrays import padded
 from ncdcore.store.choices import began_as_format_1
@@ -44,7 +45,7 @@ class Ledger:
         self._stamp: object = None
         self._collection: Collection | None = None
         self._view: View | None = None
-        self._vectors: tuple[object, np.ndarray] | None = None
+        self._vectors: tuple[object, Vectors] | None = None
 
     def runs(self) -> list[Run]:
         with self.db.locked():
@@ -58,10 +59,9 @@ class Ledger:
 
     def collection(self) -> Collection:
         with self.db.locked():
-            stamp = catalogue.collection_stamp(self.db)
-            if self._collection is None or stamp != self._stamp:
-                self._collection, self._stamp = catalogue.read_collection(self.db), stamp
-                self._history = None
+            self._follow_catalogue()
+            if self._collection is None:
+                self._collection = catalogue.read_collection(self.db)
             return self._collection
 
     def waiting(self) -> int:
@@ -80,22 +80,22 @@ class Ledger:
         """(N, d) for the view's run; zeros for images that the run did not see."""
         return padded(self.run_of(view).embedding(), len(view.state.category))
 
-    def vectors(self, view: View) -> np.ndarray:
-        """The embedding in float32, converted once for each run."""
-        key, cached = (view.state.run, len(view.state.category)), self._vectors
+    def vectors(self, view: View) -> Vectors:
+        """The embedding, to compute with. It is the same object for as long as the run is."""
+        key, cached = (view.state.run, len(view.state.category), self._stamp), self._vectors
         if cached is None or cached[0] != key:
-            cached = self._vectors = key, self.embedding(view).astype(np.float32)
+            cached = self._vectors = key, Vectors(self.embedding(view))
         return cached[1]
 
     def history(self) -> History:
         """The log as it is now, whoever wrote to it."""
         with self.db.snapshot():
-            collection = self.collection()
+            self._follow_catalogue()
             # Held aside, so that one which fails midway is dropped.
             history, self._history = self._history, None
             if history is None:
                 self.lacks_a_run, self._view = False, None
-                history = History(self.db, self._start(collection), self._proposal)
+                history = History(self.db, self._start(), self._proposal)
             elif history.update():
                 self._view = None
             self._history = history
@@ -198,17 +198,21 @@ class Ledger:
         colour_of = format_1_colour if began_as_format_1(self.db) else category_colour
         return View(state, counts, labels, colour_of=colour_of)
 
-    def _start(self, collection: Collection) -> State:
+    def _follow_catalogue(self) -> None:
+        if (stamp := catalogue.collection_stamp(self.db)) != self._stamp:
+            self._stamp, self._collection, self._history = stamp, None, None
+
+    def _start(self) -> State:
         known = catalogue.given_categories(self.db)
-        given = np.array([known[i.label] if i.label else UNSORTED for i in collection.images])
-        absent = np.array([image.batch > 0 for image in collection.images], bool)
+        given, absent = catalogue.read_given(self.db)
+        parents, outside_ids = catalogue.read_tree(self.db)
         absent[read_waiting(self.db).first or len(absent) :] = True
         given[absent] = UNSORTED  # The entry that brings such an image brings its label.
         start = State.from_given(given, {i: label for label, i in known.items()})
-        for label, ranks in collection.parents.items():
+        for label, ranks in parents.items():
             ids = [known[name] for name in (*ranks, label)]
             start.parents.update(zip(ids[1:], ids, strict=False))
-        start.outside_ids = {known[label]: text for label, text in collection.outside_ids.items()}
+        start.outside_ids = {known[label]: text for label, text in outside_ids.items()}
         start.removed[:] = start.discarded[:] = absent
         return start
 

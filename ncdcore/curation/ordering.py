@@ -4,18 +4,19 @@ import numpy as np
 
 from ncdcore.curation.state import Source, State
 from ncdcore.errors import CuratorError
+from ncdcore.numerics.rows import Vectors
 from ncdcore.numerics.vectors import unit
 
 MOSAIC_SAMPLE = 200  # Enough to rank by, however large the category.
 MOSAIC_REACH = 0.8  # The last fifth holds the strays, which would misrepresent the category.
 
 
-def typical_first(images: np.ndarray, embedding: np.ndarray) -> np.ndarray:
+def typical_first(images: np.ndarray, embedding: np.ndarray | Vectors) -> np.ndarray:
     """Sort the images by similarity to their mean, the highest first."""
     if not len(images):
         return images
-    vectors = embedding[images].astype(np.float32)
-    return images[np.argsort(-(vectors @ vectors.mean(0)), kind="stable")]
+    vectors = Vectors(embedding)
+    return images[np.argsort(-vectors.times(vectors.mean(images), images), kind="stable")]
 
 
 def propose_split(

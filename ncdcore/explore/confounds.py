@@ -17,6 +17,8 @@ from ncdcore.images.tables.lineage import RANKS
 NEARLY_ALL = 0.9
 USUAL = 0.5  # A value that most other images have too says little.
 CHANCE = 0.01  # of one warning or more in a project where the fields have no bearing
+JUDGED = 10_000  # images; of more, each category has an equal share of about so many
+JUDGED_AT_LEAST = 100  # of a category, which tells nine tenths from eight
 # These describe the object or its label, so that a category is meant to agree in them.
 NOT_CIRCUMSTANCES = "|".join(
     (*LABEL_HEADERS, *RANKS, "objectannotation.*", "(object)?(width|height)", "curator|nearest")
@@ -50,24 +52,38 @@ def circumstances(sample: Sequence[Mapping[str, str]]) -> list[str]:
     ]
 
 
-def confounds(view: View, fields: Iterable[Field]) -> dict[int, Confound]:
-    """The most telling one of each category. Given labels were not the model's doing."""
-    judged = ~view.discarded & (view.source != Source.GIVEN)
-    category, fields = view.category[judged], [f for f in fields if len(f.values) > 1]
-    sizes = np.bincount(category)
+def judged_images(view: View) -> tuple[np.ndarray, np.ndarray]:
+    """Those to look at, and for how many each stands. Given labels were not the model's doing."""
+    ids = np.flatnonzero(~view.discarded & (view.source != Source.GIVEN))
+    if len(ids) <= JUDGED:
+        return ids, np.ones(len(ids))
+    sizes = np.bincount(view.category[ids])
+    weights = np.maximum(sizes / max(JUDGED / np.count_nonzero(sizes), JUDGED_AT_LEAST), 1)
+    luck = np.random.default_rng(0).random(len(view.category), np.float32)
+    ids = ids[luck[ids] * weights.take(view.category[ids]) < 1]
+    return ids, weights[view.category[ids]]
+
+
+def confounds(
+    view: View, images: np.ndarray, weights: np.ndarray, fields: Iterable[Field]
+) -> dict[int, Confound]:
+    """The most telling one of each category. The fields are those of the `judged_images`."""
+    category, fields = view.category[images], [f for f in fields if len(f.values) > 1]
+    sizes, everyone = np.bincount(category), weights.sum()
+    stands_for = np.bincount(category, weights) / np.maximum(sizes, 1)
     tests = len(view.categories) * sum(field.present for field in fields)
     found: list[tuple[float, int, Confound]] = []
     for field in fields:
-        codes, width = field.codes[: len(judged)][judged], len(field.values)
-        totals = np.bincount(codes, minlength=width)
+        codes, width = field.codes, len(field.values)
+        totals = np.bincount(codes, weights, width)
         pairs, counts = np.unique(category.astype(np.int64) * width + codes, return_counts=True)
         for i in np.flatnonzero(counts >= NEARLY_ALL * sizes[pairs // width]).tolist():
             (owner, code), count = divmod(int(pairs[i]), width), int(counts[i])
-            size, others = int(sizes[owner]), len(codes) - int(sizes[owner])
-            if owner == UNSORTED or code >= field.present or not others:
+            size, weight = int(sizes[owner]), stands_for[owner]
+            if owner == UNSORTED or code >= field.present or size == len(images):
                 continue
-            elsewhere = float(totals[code] - count) / others
-            chance = bdtrc(count - 1, size, totals[code] / len(codes))  # of so many or more
+            elsewhere = max(float((totals[code] - count * weight) / (everyone - size * weight)), 0)
+            chance = bdtrc(count - 1, size, min(totals[code] / everyone, 1))  # of so many or more
             if elsewhere <= USUAL and chance * tests < CHANCE:
                 confound = Confound(field.name, field.values[code], count / size, elsewhere)
                 found.append((chance, owner, confound))

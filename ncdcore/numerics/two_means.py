@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ncdcore.numerics.rows import Vectors
+
 STEPS = 6  # Of power iteration, then of Lloyd's algorithm. More changes next to nothing.
 
 
@@ -28,9 +30,10 @@ def two_means(points: np.ndarray) -> np.ndarray | None:
     return None if side.all() or not side.any() else side
 
 
-def halve(rows: np.ndarray, vectors: np.ndarray) -> Halves | None:
+def halve(rows: np.ndarray, vectors: np.ndarray | Vectors) -> Halves | None:
     """Split these rows of `vectors` by two-means, and measure how far apart the halves are."""
-    points = vectors[rows] - vectors[rows].mean(0)
+    points = vectors[rows]
+    points -= points.mean(0)
     if (side := two_means(points)) is None:
         return None
     first, second = points[side].mean(0), points[~side].mean(0)
@@ -45,10 +48,10 @@ def halve(rows: np.ndarray, vectors: np.ndarray) -> Halves | None:
     return Halves(larger, smaller, float(separation))
 
 
-def extended(halves: Halves, rows: np.ndarray, vectors: np.ndarray) -> Halves:
+def extended(halves: Halves, rows: np.ndarray, vectors: Vectors) -> Halves:
     """Give each of these further rows to the half with the nearer mean."""
-    first, second = vectors[halves.larger].mean(0), vectors[halves.smaller].mean(0)
-    side = vectors[rows] @ (first - second) > (first + second) @ (first - second) / 2
+    first, second = vectors.mean(halves.larger), vectors.mean(halves.smaller)
+    side = vectors.times(first - second, rows) > (first + second) @ (first - second) / 2
     larger, smaller = np.r_[halves.larger, rows[side]], np.r_[halves.smaller, rows[~side]]
     return Halves(larger, smaller, halves.separation)
 

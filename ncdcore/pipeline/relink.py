@@ -14,14 +14,16 @@ from ncdcore.images.hashes import content_hashes
 from ncdcore.images.path_index import PathIndex
 from ncdcore.images.scan import scan
 from ncdcore.progress import Progress, Report
-from ncdcore.store.catalogue import move_images
+from ncdcore.store.catalogue import move_images, read_images
 from ncdcore.store.waiting import move_queued, read_queue
 
 
 def seems_moved(ledger: Ledger) -> bool:
     """A quick look at a few of the files."""
-    images, ids = ledger.collection().images, _present(ledger)
-    return not all(images[i].file.exists() for i in ids[:: 1 + len(ids) // 20])
+    ids = _present(ledger)
+    return not all(
+        each.file.exists() for each in read_images(ledger.db, ids[:: 1 + len(ids) // 20])
+    )
 
 
 def relink(ledger: Ledger, folder: Path, report: Report) -> str:

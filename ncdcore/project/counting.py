@@ -56,7 +56,7 @@ class Counting:
         view = self._ledger.view().at_level(level)
         ids = np.flatnonzero(view.state.unchecked & (view.category == confusion.predicted))
         vectors = self._ledger.vectors(view)
-        likeness = (vectors[ids] @ vectors[confusion.images].T).max(1)
+        likeness = vectors.times(vectors[confusion.images].T, ids).max(1)
         return ids[np.argsort(-likeness)[:SUSPECTS]].tolist()
 
     @staticmethod

@@ -1,16 +1,18 @@
 """`project.fields`: what is known of the images beside their labels."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
 
 from ncdcore.curation.ledger import Ledger
-from ncdcore.explore.confounds import Confound, circumstances, confounds
+from ncdcore.explore.confounds import Confound, circumstances, confounds, judged_images
 from ncdcore.explore.fields import Field
 from ncdcore.images.box import MARGIN
-from ncdcore.images.collection import Collection, SourceImage, field_names, field_values
+from ncdcore.images.collection import SourceImage, field_values
 from ncdcore.images.headers import Header, read_headers
+from ncdcore.store import catalogue
 
 SAMPLED = 500  # images that show what kind of values a field has
 Kept = TypeVar("Kept")
@@ -21,40 +23,51 @@ class Fields:
 
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
-        self._kept: tuple[Collection | None, dict[str, Any]] = None, {}
+        self._kept: tuple[object, dict[str, Any]] = None, {}
 
     def names(self) -> list[str]:
-        return list(self._once("names", field_names))
+        return list(self._once("names", partial(catalogue.read_field_names, self._ledger.db)))
 
     def column(self, name: str) -> Field:
         return self._once(
-            f"field {name}", lambda images: Field.of(name, field_values(images, name))
+            f"field {name}", lambda: Field.of(name, field_values(self._images(), name))
         )
 
     def sides(self) -> np.ndarray:
         """The longer side of each picture, in the file's pixels; 0 where it is not known."""
-        return self._once("sides", _sides)
+        return self._once("sides", lambda: _sides(self._images()))
 
     def confounds(self) -> dict[int, Confound]:
         """By category id, a sign that it may be one station, camera or day, not one kind."""
-        view = self._ledger.view()
-        return confounds(view, self._once("circumstances", _circumstances))
+        view, db = self._ledger.view(), self._ledger.db
+        ids, weights = judged_images(view)
+        # The sample changes little with a decision, so most of it has been read before.
+        read = self._once("read", dict[int, dict[str, str]])
+        missing = [image for image in ids.tolist() if image not in read]
+        read |= zip(
+            missing, (each.fields for each in catalogue.read_images(db, missing)), strict=True
+        )
+        names = self._once("circumstances", self._circumstances)
+        rows = [read[image] for image in ids.tolist()]
+        fields = (Field.of(name, [row.get(name, "") for row in rows]) for name in names)
+        return confounds(view, ids, weights, [f.by_day() if f.dated else f for f in fields])
 
-    def _once(self, key: str, make: Callable[[list[SourceImage]], Kept]) -> Kept:
-        collection, (kept_for, kept) = self._ledger.collection(), self._kept
-        if kept_for is not collection:
-            self._kept = _, kept = collection, {}
+    def _circumstances(self) -> list[str]:
+        count = catalogue.count_images(self._ledger.db)
+        sample = catalogue.read_images(self._ledger.db, range(0, count, 1 + count // SAMPLED))
+        return circumstances([image.fields for image in sample])
+
+    def _images(self) -> list[SourceImage]:
+        return self._ledger.collection().images
+
+    def _once(self, key: str, make: Callable[[], Kept]) -> Kept:
+        stamp, (kept_for, kept) = catalogue.collection_stamp(self._ledger.db), self._kept
+        if kept_for != stamp:
+            self._kept = _, kept = stamp, {}
         if key not in kept:
-            kept[key] = make(collection.images)
+            kept[key] = make()
         result: Kept = kept[key]
         return result
-
-
-def _circumstances(images: list[SourceImage]) -> list[Field]:
-    names = circumstances([image.fields for image in images[:: 1 + len(images) // SAMPLED]])
-    rows = [[*map(image.fields.get, names)] for image in images]
-    fields = (Field.of(name, [row[i] or "" for row in rows]) for i, name in enumerate(names))
-    return [field.by_day() if field.dated else field for field in fields]
 
 
 def _sides(images: list[SourceImage]) -> np.ndarray:

@@ -16,6 +16,7 @@ from ncdcore.explore.miniatures import miniatures
 from ncdcore.images.decode import picture_size
 from ncdcore.images.files import ImageFile
 from ncdcore.numerics.neighbours import ChangingSet
+from ncdcore.numerics.rows import lowest
 from ncdcore.pipeline.intake import project_features, saved_views
 from ncdcore.progress import Report, silent
 from ncdcore.store.catalogue import collection_stamp
@@ -45,8 +46,9 @@ class Find:
         vectors = self._ledger.vectors(view)
         if not 0 <= image < len(vectors):
             raise CuratorError(f"Image ids are whole numbers from 0 to {len(vectors) - 1}.")
-        ranked = np.argsort(-(vectors @ vectors[image]), kind="stable")
-        return [image, *ranked[(ranked != image) & ~view.discarded[ranked]][: count - 1].tolist()]
+        others = np.flatnonzero(~view.discarded)
+        others, distance = others[others != image], -vectors.times(vectors[image])
+        return [image, *others[lowest(distance[others], count - 1)].tolist()]
 
     def words_prepared(self) -> bool:
         return search.is_prepared(self._folder, len(self._ledger.collection().images))

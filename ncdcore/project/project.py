@@ -52,7 +52,7 @@ from ncdcore.project.settings import check_settings, inherit
 from ncdcore.project.sources import Sources
 from ncdcore.project.upkeep import Upkeep
 from ncdcore.review.counts import Count, counts
-from ncdcore.store.catalogue import read_look, write_collection
+from ncdcore.store.catalogue import read_look, read_skipped, read_warnings, write_collection
 from ncdcore.store.database import DATABASE_NAME, Database
 from ncdcore.store.folder import claim_folder
 from ncdcore.store.runs import Run
@@ -340,11 +340,11 @@ class Project(Editing, Exporting, Upkeep, Curators, Batches):
 
     def skipped(self) -> list[Skipped]:
         """The files that could not be read, with the reasons."""
-        return list(self._ledger.collection().skipped)
+        return read_skipped(self._ledger.db)
 
     def warnings(self) -> list[str]:
         """What was odd about the labels, and the kinds of file that were left out."""
-        return list(self._ledger.collection().warnings)
+        return read_warnings(self._ledger.db)
 
     def map(
         self, layout: str = "umap", *, redraw: bool = False, report: Report = silent

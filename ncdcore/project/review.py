@@ -1,7 +1,6 @@
 """`project.review`: the guided questions, the refit that follows them, and the checks."""
 
 import time
-from dataclasses import asdict
 from typing import Unpack
 
 import numpy as np
@@ -12,6 +11,7 @@ from ncdcore.curation.seen import Outcome
 from ncdcore.pipeline import refit
 from ncdcore.project.editing import EditOptions
 from ncdcore.review import answers, asking, second_opinion, spot_check
+from ncdcore.review.centres import Centres
 from ncdcore.review.questions import Answer, Question
 from ncdcore.store.asked import questions_on_screen
 
@@ -19,6 +19,7 @@ from ncdcore.store.asked import questions_on_screen
 class Review:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
+        self._centres: Centres | None = None
 
     def next_question(self) -> Question | None:
         """The most useful question that no other curator has been given; None if there is none."""
@@ -26,8 +27,11 @@ class Review:
             view = self._ledger.view()
             held.pop(self._ledger.curator, None)
             taken = [Question(**each["question"]) for each in held.values()]
-            if question := asking.next_question(view, self._ledger.vectors(view), taken):
-                held[self._ledger.curator] = {"time": time.time(), "question": asdict(question)}
+            centres, vectors = self._centres, self._ledger.vectors(view)
+            if centres is None or centres.vectors is not vectors:
+                centres = self._centres = Centres(vectors)
+            if question := asking.next_question(view, centres, taken):
+                held[self._ledger.curator] = {"time": time.time(), "question": vars(question)}
             return question
 
     def answer(self, question: Question, answer: Answer, **options: Unpack[EditOptions]) -> Outcome:

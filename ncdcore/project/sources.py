@@ -8,9 +8,10 @@ from pathlib import Path
 from ncdcore.curation.ledger import Ledger
 from ncdcore.errors import CuratorError
 from ncdcore.images import thumbnails
-from ncdcore.images.collection import Collection
+from ncdcore.images.collection import Collection, SourceImage
 from ncdcore.images.files import ImageFile
 from ncdcore.pipeline.relink import seems_moved
+from ncdcore.store.catalogue import count_images, read_images
 from ncdcore.store.folder import BATCHES
 
 
@@ -21,6 +22,13 @@ class Sources:
     def collection(self) -> Collection:
         """Its `images` are in the order of their ids."""
         return self._ledger.collection()
+
+    def images(self, ids: Iterable[int]) -> list[SourceImage]:
+        """Some of the collection's images, without reading the others."""
+        ids, count = list(ids), count_images(self._ledger.db)
+        if not all(0 <= image < count for image in ids):
+            raise CuratorError(f"Image ids are whole numbers from 0 to {count - 1}.")
+        return read_images(self._ledger.db, ids)
 
     def seem_moved(self) -> bool:
         """Whether any of about twenty files, spread over the project, is missing."""
@@ -33,15 +41,12 @@ class Sources:
 
     def cached_thumbnails(self, images: Iterable[int]) -> dict[int, bytes]:
         """Those that need no decoding, by image id."""
-        known, ids = self.collection().images, list(images)
-        cached = thumbnails.cached_thumbnails([known[image].item for image in ids])
+        ids = list(images)
+        cached = thumbnails.cached_thumbnails([image.item for image in self.images(ids)])
         return {image: jpeg for image, jpeg in zip(ids, cached, strict=True) if jpeg}
 
     def _item(self, image: int) -> ImageFile:
-        images = self.collection().images
-        if not 0 <= image < len(images):
-            raise CuratorError(f"Image ids are whole numbers from 0 to {len(images) - 1}.")
-        return images[image].item
+        return self.images([image])[0].item
 
     def copy_in(self, folder: Path) -> Path:
         """Copy a folder of further images into the project, and return the copy, for `add`."""

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
-from ncdcore.curation.ordering import typical_first
 from ncdcore.review.evidence import Evidence, spread
 from ncdcore.review.memory import Memory
 from ncdcore.review.questions import Ask, Candidate, Question, Response
@@ -25,7 +25,7 @@ def identify(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
     ]
     if unnamed:
         cluster = max(unnamed, key=lambda category: category.size)
-        ranked = _ranked(evidence, cluster.id)
+        ranked = evidence.ranked(evidence.members(cluster.id), cluster.id)
         core = ranked[: max(TYPICAL, len(ranked) - LEAST_ALIKE)]
         typical = spread(core[: max(TYPICAL, 2 * len(core) // 3)], TYPICAL)
         similarity = evidence.similarity(ranked).mean(0)
@@ -39,7 +39,7 @@ def identify(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
             beside=ranked[len(core) :].tolist(),
             choices=[likely[:3]],
         )
-        yield Candidate(question, gain=np.inf)
+        yield Candidate.of(question, gain=np.inf)
 
 
 def same(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
@@ -54,12 +54,17 @@ def same(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
         named = category.named and other.named
         synonyms = named and _named_alike(category.label, other.label)
         if synonyms or likeness[column].argmax() == row:
-            sides = (_examples(evidence, c.id) for c in (category, other))
-            question = Question(Ask.SAME, next(sides), category.id, other.id, beside=next(sides))
+            ask = partial(_compared, evidence, category.id, other.id)
+            looked_at = min(category.size, A_SIDE) + min(other.size, A_SIDE)
             distinct = named and not synonyms and likeness[row, column] < AS_ONE
             chance = memory.success(Ask.SAME, NAMED_PRIOR if distinct else SAME_PRIOR)
             chance *= 1 if synonyms else likeness[row, column]
-            yield Candidate(question, chance * min(category.size, other.size))
+            yield Candidate(ask, looked_at, chance * min(category.size, other.size))
+
+
+def _compared(evidence: Evidence, category: int, other: int) -> Question:
+    shown, beside = (_examples(evidence, each) for each in (category, other))
+    return Question(Ask.SAME, shown, category, other, beside=beside)
 
 
 def _named_alike(first: str, second: str) -> bool:
@@ -73,10 +78,8 @@ def _named_alike(first: str, second: str) -> bool:
 
 def _examples(evidence: Evidence, category: int) -> list[int]:
     """Given and confirmed images if there are enough: wrong predictions make two seem the same."""
-    ranked = _ranked(evidence, category)
-    verified = ranked[evidence.state.verified[ranked]]
-    return spread(verified if len(verified) >= A_SIDE else ranked, A_SIDE)
-
-
-def _ranked(evidence: Evidence, category: int) -> np.ndarray:
-    return typical_first(evidence.state.members(category), evidence.vectors)
+    members = evidence.members(category)
+    verified = members[evidence.state.verified[members]]
+    return spread(
+        evidence.ranked(verified if len(verified) >= A_SIDE else members, category), A_SIDE
+    )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.cluster.hierarchy import leaves_list, linkage
 
+from ncdcore.numerics.rows import lowest
 from ncdcore.review.evidence import ALTERNATIVES, Evidence
 from ncdcore.review.memory import Memory
 from ncdcore.review.questions import Ask, Candidate, Question
@@ -19,14 +20,14 @@ REACH = 2000  # The most doubtful images, on which an answer's effect is reckone
 
 def doubtful(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
     """The page that should correct most images, among those proposed for a category with a name."""
-    named = np.isin(evidence.ids[evidence.proposed], list(evidence.state.names))
+    named = np.isin(evidence.ids, list(evidence.state.names)).take(evidence.proposed)
     eligible = np.flatnonzero(evidence.open & named & ~memory.images(Ask.DOUBTFUL))
     if len(eligible):
-        ranked = eligible[np.argsort(-evidence.doubt[eligible], kind="stable")[:REACH]]
+        ranked = eligible[lowest(-evidence.doubt[eligible], REACH)]
         page = _alike_together(evidence, _covering(evidence, ranked))
         wrong = float(evidence.doubt[page].sum())
         question = Question(Ask.DOUBTFUL, page, choices=[evidence.choices(i) for i in page])
-        yield Candidate(question, SPREAD * wrong, actions=1 + wrong)
+        yield Candidate.of(question, SPREAD * wrong, actions=1 + wrong)
 
 
 def _covering(evidence: Evidence, ranked: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from ncdcore.curation.ordering import typical_first
 from ncdcore.curation.state import NO_BAG, Source, State
+from ncdcore.numerics.rows import thinned
 from ncdcore.numerics.two_means import Halves, extended, halve
 from ncdcore.numerics.vectors import unit
 from ncdcore.review.evidence import Evidence, spread
@@ -23,7 +24,7 @@ SPLIT_SHARE = 1 / 3  # With this much of a new category, a part is no stray but 
 def candidates(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
     state, asked = evidence.state, memory.images(Ask.GROUP) | memory.images(Ask.SPLIT)
     for category in evidence.taking_turns:
-        everyone = state.members(category)
+        everyone = evidence.members(category)
         members = evidence.studied(everyone)
         found = _found(state, members)
         if len(found) < 2 * SMALLEST or not (halves := halve(found, evidence.vectors)):
@@ -39,9 +40,8 @@ def candidates(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
         chance = expit(halves.separation - EVEN_ODDS) * 0.5 ** min(verified)
         question = _about(evidence, category, halves)
         chance *= 2 * memory.success(question.kind, prior=0.5)
-        others = np.setdiff1d(_found(state, everyone), found, assume_unique=True)
-        whole = partial(_about_all, evidence, category, halves, others)
-        yield Candidate(question, chance * len(part) * len(everyone) / len(members), whole=whole)
+        ask = partial(_about_all, evidence, category, halves)
+        yield Candidate(ask, question.looked_at, chance * len(part) * len(everyone) / len(members))
 
 
 def _found(state: State, members: np.ndarray) -> np.ndarray:
@@ -56,21 +56,23 @@ def _about(evidence: Evidence, category: int, halves: Halves) -> Question:
     return question
 
 
-def _about_all(evidence: Evidence, category: int, halves: Halves, others: np.ndarray) -> Question:
+def _about_all(evidence: Evidence, category: int, halves: Halves) -> Question:
+    found = _found(evidence.state, evidence.members(category))
+    others = found[~np.isin(found, np.r_[halves.larger, halves.smaller])]
     return _about(evidence, category, extended(halves, others, evidence.vectors))
 
 
 def group(evidence: Evidence, category: int, images: np.ndarray) -> Question:
-    ranked = typical_first(images, evidence.vectors)
-    similarity = evidence.similarity(images).mean(0)
+    ranked = typical_first(thinned(images), evidence.vectors)
+    similarity = evidence.similarity(ranked).mean(0)
     similarity[evidence.column(category)] = -np.inf
     other = int(evidence.ids[similarity.argmax()])
-    return Question(Ask.GROUP, spread(ranked, SHOWN), category, other, affected=ranked.tolist())
+    return Question(Ask.GROUP, spread(ranked, SHOWN), category, other, affected=images.tolist())
 
 
 def split(evidence: Evidence, category: int, halves: Halves) -> Question:
     staying, leaving = (
-        spread(typical_first(half, evidence.vectors), SHOWN)
+        spread(typical_first(thinned(half), evidence.vectors), SHOWN)
         for half in (halves.larger, halves.smaller)
     )
     return Question(Ask.SPLIT, staying, category, beside=leaving, affected=halves.smaller.tolist())
@@ -78,9 +80,9 @@ def split(evidence: Evidence, category: int, halves: Halves) -> Question:
 
 def _were_joined(state: State, category: int, halves: Halves) -> bool:
     """Whether one half is mostly a cluster or group that the curator has put with the other."""
-    own = state.bag_categories() == category
     bags = [
-        np.where(own[half], state.bag[half], NO_BAG) for half in (halves.larger, halves.smaller)
+        np.where(state.bag_categories(half) == category, state.bag[half], NO_BAG)
+        for half in (halves.larger, halves.smaller)
     ]
     return any(
         bag != NO_BAG and np.mean(one == bag) > 0.5 > np.mean(other == bag)
@@ -91,15 +93,15 @@ def _were_joined(state: State, category: int, halves: Halves) -> bool:
 
 def _verified_by_half(evidence: Evidence, verified: np.ndarray, halves: Halves) -> list[int]:
     """How many given and confirmed images lie nearer to the larger half, and to the smaller."""
-    centres = [evidence.vectors[half].mean(0) for half in (halves.larger, halves.smaller)]
+    centres = [evidence.vectors.mean(half) for half in (halves.larger, halves.smaller)]
     nearer = (evidence.vectors[verified] @ unit(np.array(centres)).T).argmax(1)
     return list(np.bincount(nearer, minlength=2))
 
 
 def _stands_alone(evidence: Evidence, group: Question, halves: Halves) -> bool:
     """Whether a large part of a new category is more like the rest than like any other category."""
-    part = evidence.vectors[group.affected].mean(0)
-    rest = unit(evidence.vectors[halves.larger].mean(0))
+    part = evidence.vectors.mean(np.array(group.affected))
+    rest = unit(evidence.vectors.mean(halves.larger))
     large = len(group.affected) >= SPLIT_SHARE * (len(halves.larger) + len(halves.smaller))
     elsewhere = part @ evidence.centres[evidence.column(group.other)] > part @ rest
     alone = group.other == group.category

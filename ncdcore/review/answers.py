@@ -159,15 +159,10 @@ def _place_each(view: View, answer: Answer, create: NewCategories) -> Iterator[D
 
 def _shift(view: View, images: list[int], moved: Decision) -> Iterator[Decision]:
     """Move the unseen images too, unconfirmed, except those that people have decided on."""
-    state, shown = view.state, set(moved.images.tolist())
+    state, unseen = view.state, np.array(images, int)
     fixed = state.verified | state.discarded | state.locked
-    unseen = [
-        image
-        for image in images
-        if image not in shown
-        and not fixed[image]
-        and (image, moved.category) not in state.rejections
-    ]
-    if unseen:
+    fixed[moved.images] = True
+    fixed[[image for image, category in state.rejections if category == moved.category]] = True
+    if len(unseen := unseen[~fixed[unseen]]):
         summary = f"{moved.summary}, and {len(unseen):,} like them"
-        yield Decision(Kind.SHIFT, summary, np.array(unseen), category=moved.category)
+        yield Decision(Kind.SHIFT, summary, unseen, category=moved.category)

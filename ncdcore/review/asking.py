@@ -9,17 +9,16 @@ from ncdcore.curation.decisions import Decision
 from ncdcore.curation.view import View
 from ncdcore.review import about_images, count_check, queue, second_opinion, spot_check
 from ncdcore.review.answers import record
+from ncdcore.review.centres import Centres
 from ncdcore.review.evidence import Evidence
 from ncdcore.review.questions import Answer, Ask, Question, Response
 
 
-def next_question(
-    view: View, vectors: np.ndarray, taken: Sequence[Question] = ()
-) -> Question | None:
+def next_question(view: View, centres: Centres, taken: Sequence[Question] = ()) -> Question | None:
     """`taken` are on the screens of other curators."""
     if blind := second_opinion.page(view):
         return blind
-    evidence, busy = Evidence(view, vectors), np.zeros(len(view.category), bool)
+    evidence, busy = Evidence(view, centres), np.zeros(len(view.category), bool)
     if not len(evidence.ids):
         return None
     for question in taken:
@@ -30,7 +29,7 @@ def next_question(
     if page := waiting[: about_images.SAMPLE_PAGE]:
         return Question(Ask.COUNT, page, choices=[evidence.choices(image) for image in page])
     state = replace(view.state, answers=_as_remembered(view, taken))
-    evidence = Evidence(replace(view, state=state), vectors)
+    evidence = Evidence(replace(view, state=state), centres)
     evidence.open &= ~busy & ~state.locked
     return queue.next_question(evidence)
 

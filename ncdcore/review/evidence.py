@@ -1,6 +1,6 @@
 """What the embedding says about the categories as they stand."""
 
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from scipy import sparse
@@ -8,7 +8,9 @@ from scipy import sparse
 from ncdcore.curation.decisions import UNSORTED
 from ncdcore.curation.state import Source
 from ncdcore.curation.view import View
-from ncdcore.numerics.vectors import group_means, unit
+from ncdcore.numerics.rows import BLOCK, thinned
+from ncdcore.numerics.vectors import unit
+from ncdcore.review.centres import Centres
 
 ALTERNATIVES = 3  # With the proposal, as many as can be read under a thumbnail.
 CATEGORIES_AT_ONCE = 20  # Looking inside categories is the slow part of choosing a question.
@@ -17,13 +19,18 @@ STUDIED_AT_LEAST = 200  # of each: enough to see two halves in a small one besid
 
 
 class Evidence:
-    def __init__(self, view: View, vectors: np.ndarray) -> None:
-        self.view, self.state, self.vectors = view, view.state, vectors
+    def __init__(self, view: View, kept: Centres) -> None:
+        self.view, self.state, self.vectors, self._kept = view, view.state, kept.vectors, kept
+        self.members = cache(self.state.members)
         self.ids = np.array([c.id for c in view.categories.values() if c.size], int)
         self.open = ~self.state.verified & ~self.state.discarded  # images that may be asked about
         self._column = np.full(len(view.placeholders) + 1, -1)
         self._column[self.ids] = range(len(self.ids))
-        self.columns = np.where(self.state.discarded, -1, self._column[self.state.category])
+
+    @cached_property
+    def columns(self) -> np.ndarray:
+        """(N,) the column of each image's category; -1 if it is unsorted or discarded."""
+        return np.where(self.state.discarded, -1, self._column.take(self.state.category))
 
     @cached_property
     def taking_turns(self) -> list[int]:
@@ -45,24 +52,46 @@ class Evidence:
     @cached_property
     def centres(self) -> np.ndarray:
         """(C, d) the mean of each category, of unit length."""
-        return unit(group_means(self.vectors, self.columns, len(self.ids)))
+        return unit(self._sums.sum(1))
 
-    def similarity(self, images: np.ndarray | list[int] | slice) -> np.ndarray:
+    def typicality(self, images: np.ndarray, category: int) -> np.ndarray:
+        """The cosine of each of these images to the category's centre."""
+        return self._kept.cosines(images, category, self.centres[self.column(category)])
+
+    def ranked(self, images: np.ndarray, category: int) -> np.ndarray:
+        """These images or a fair sample of them, those nearest to the category's centre first."""
+        images, centre = thinned(images), self.centres[self.column(category)]
+        return images[np.argsort(-self.vectors.times(centre, images), kind="stable")]
+
+    def similarity(self, images: np.ndarray | list[int]) -> np.ndarray:
         """(len(images), C) to each category; -1 where it is ruled out."""
-        vectors = self.vectors[images]
-        similarity = np.maximum(vectors @ self.centres.T, vectors @ self._found_centres.T)
+        both = self.vectors.times(self._both_centres.T, np.asarray(images, int))
+        similarity = np.maximum(*np.hsplit(both, 2))
         similarity[self._rejected[images].nonzero()] = -1
         return similarity
 
-    @cached_property
-    def all_similarities(self) -> np.ndarray:
-        return self.similarity(slice(None))
+    def likeness(self, category: int) -> np.ndarray:
+        """(N,) one column of `similarity`, for all images."""
+        column = self.column(category)
+        likeness = np.maximum(*self.vectors.times(self._both_centres[column :: len(self.ids)].T).T)
+        likeness[self.rejected_from(category)] = -1
+        return likeness
+
+    def rejected_from(self, category: int) -> list[int]:
+        return [image for image, other in self.state.rejections if other == category]
 
     @cached_property
-    def _found_centres(self) -> np.ndarray:
+    def _both_centres(self) -> np.ndarray:
         """Labelled images may be from another camera, so each also has a centre without them."""
-        found = np.where(self.state.source == Source.GIVEN, -1, self.columns)
-        return unit(group_means(self.vectors, found, len(self.ids)))
+        return np.vstack([self.centres, unit(self._sums[:, 0])])
+
+    @cached_property
+    def _sums(self) -> np.ndarray:
+        """(C, 2, d) of each category's images without a given label, and of those with one."""
+        groups = 2 * self.state.category + (self.state.source == Source.GIVEN)
+        groups[self.state.discarded] = -1
+        sums = self._kept.sums(groups, 2 * len(self._column))
+        return sums.reshape(len(self._column), 2, -1)[self.ids]
 
     @cached_property
     def _rejected(self) -> sparse.csr_array:
@@ -74,8 +103,9 @@ class Evidence:
     @cached_property
     def proposed(self) -> np.ndarray:
         """(N,) the column of each image's category; for an unsorted image, of the best left."""
-        proposed, without = self.columns.copy(), np.flatnonzero(self.columns < 0)
-        proposed[without] = self.similarity(without).argmax(1)
+        proposed, without = self.columns.copy(), self.members(UNSORTED)
+        for rows in np.array_split(without, 1 + len(without) // BLOCK):
+            proposed[rows] = self.similarity(rows).argmax(1)
         return proposed
 
     @cached_property

@@ -5,16 +5,19 @@ good page and the first bad one is halved until it closes.
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from ncdcore.curation.state import Source
+from ncdcore.numerics.rows import lowest
 from ncdcore.review.evidence import Evidence
 from ncdcore.review.memory import Memory
 from ncdcore.review.questions import Ask, Candidate, Question, Response
 
 PAGE = 8  # few enough to judge at a glance
 MAX_PAGES = 128  # The ranking is saved with each answer, so it is cut here.
+SHORTLIST = 20_000  # of the nearest images are ranked, which is twenty times as many as are kept
 YOUNG = 16  # unconfirmed images: a category with more is drawn out by the refit
 OWN = 0.5  # of an image's likeness to its present category counts against it in the ranking
 GAIN = 1.5  # pages that follow from a first one which passes
@@ -45,7 +48,9 @@ def next_page(evidence: Evidence) -> Question | None:
     category = evidence.state.resolve(last.category or 0)
     if page <= good or category not in evidence.view.categories:
         return None
-    return _ask(evidence, category, ranking, [page, good, bad])
+    shown = [image for image in ranking[page * PAGE : (page + 1) * PAGE] if evidence.open[image]]
+    search = [page, good, bad]
+    return Question(Ask.GROW, shown, category, affected=ranking, search=search) if shown else None
 
 
 def candidates(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
@@ -53,26 +58,26 @@ def candidates(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
 
     The model's confidence dates from before them, so likeness alone ranks the images.
     """
-    state, tried = evidence.state, memory.categories(Ask.GROW)
-    confirmed = np.unique(evidence.columns[(state.source == Source.CONFIRMED) & ~state.discarded])
-    for column in confirmed.tolist():
-        category = evidence.view.categories[int(evidence.ids[column])]
+    tried = memory.categories(Ask.GROW)
+    for category in map(evidence.view.categories.__getitem__, evidence.ids.tolist()):
         if category.origin != "new" or not category.named or category.id in tried:
             continue
         if category.size - category.confirmed > YOUNG:
             continue
-        similarity = evidence.all_similarities
-        likeness = similarity[:, column]
-        outside = np.flatnonzero(evidence.open & (evidence.columns != column) & (likeness > -1))
-        lead = likeness[outside] - OWN * similarity[outside, evidence.proposed[outside]]
-        ranking = outside[np.argsort(-lead)][: PAGE * MAX_PAGES]
-        if question := _ask(evidence, category.id, ranking.tolist(), [0, -1, -1]):
-            yield Candidate(question, memory.success(Ask.GROW, prior=0.5) * GAIN * PAGE, actions=2)
+        if Source.CONFIRMED not in evidence.state.source[evidence.members(category.id)]:
+            continue
+        outside = evidence.open & (evidence.state.category != category.id)
+        outside[evidence.rejected_from(category.id)] = False
+        if shown := min(PAGE, int(outside.sum())):
+            ask = partial(_first_page, evidence, category.id, outside)
+            yield Candidate(
+                ask, shown, memory.success(Ask.GROW, prior=0.5) * GAIN * PAGE, actions=2
+            )
 
 
-def _ask(
-    evidence: Evidence, category: int, ranking: list[int], search: list[int]
-) -> Question | None:
-    page = ranking[search[0] * PAGE : (search[0] + 1) * PAGE]
-    shown = [image for image in page if evidence.open[image]]
-    return Question(Ask.GROW, shown, category, affected=ranking, search=search) if shown else None
+def _first_page(evidence: Evidence, category: int, outside: np.ndarray) -> Question:
+    images, likeness = np.flatnonzero(outside), evidence.likeness(category)
+    images = images[lowest(-likeness[images], SHORTLIST)]
+    own = evidence.similarity(images)[np.arange(len(images)), evidence.proposed[images]]
+    ranking = images[lowest(OWN * own - likeness[images], PAGE * MAX_PAGES)].tolist()
+    return Question(Ask.GROW, ranking[:PAGE], category, affected=ranking, search=[0, -1, -1])

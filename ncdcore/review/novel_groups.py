@@ -10,6 +10,7 @@ from scipy.cluster.hierarchy import linkage
 from scipy.special import expit
 
 from ncdcore.curation.ordering import typical_first
+from ncdcore.numerics.rows import lowest
 from ncdcore.review.evidence import Evidence, spread
 from ncdcore.review.memory import Memory
 from ncdcore.review.questions import Ask, Candidate, Question
@@ -27,16 +28,13 @@ def candidates(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
     seen = ~evidence.open | memory.shown(Ask.IDENTIFY)
     asked = memory.images(Ask.NOVEL)
     for category in evidence.taking_turns:
-        members = evidence.state.members(category)
+        members = evidence.members(category)
         unseen = members[~seen[members] & ~asked[members]]
         if len(unseen) < SMALLEST or not seen[members].any():
             continue
         sample = evidence.studied(members)
-        if len(unseen) > len(
-            sample
-        ):  # A sample would miss a rare class, so take the least typical.
-            typical = evidence.vectors[unseen] @ evidence.centres[evidence.column(category)]
-            unseen = unseen[np.argsort(typical)[: len(sample)]]
+        if len(unseen) > len(sample):  # It would miss a rare class, so take the least typical.
+            unseen = unseen[lowest(evidence.typicality(unseen, category), len(sample))]
         anchors = evidence.vectors[spread(members[seen[members]], SEEN)]
         familiar = (evidence.vectors[unseen] @ anchors.T).max(1)
         studied = np.argsort(familiar)[:STUDIED]
@@ -53,7 +51,7 @@ def candidates(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
             affected=group.tolist(),
         )
         chance = 2 * memory.success(Ask.NOVEL, prior=0.5) * expit(SLOPE * (gap - EVEN_ODDS))
-        yield Candidate(question, chance * (len(group) + NEW_CLASS))
+        yield Candidate.of(question, chance * (len(group) + NEW_CLASS))
 
 
 def _widest_gap(vectors: np.ndarray, familiar: np.ndarray) -> tuple[float, list[int]]:

@@ -44,6 +44,10 @@ class Question:
     # For GROW: this page, the last that passed and the first that failed; -1 where there is none.
     search: list[int] = field(default_factory=list)
 
+    @property
+    def looked_at(self) -> int:
+        return len(self.shown) + len(self.beside)
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -55,13 +59,17 @@ class Answer:
 
 @dataclass(frozen=True)
 class Candidate:
-    question: Question
+    """A question that might be asked. Only the best is made, since that may read many images."""
+
+    ask: Callable[[], Question]
+    looked_at: int  # how many images it shows
     gain: float  # how many images the answer is expected to put right
     actions: float = 1
-    # If `question` may be about a sample of a category, this makes the one about all of it.
-    whole: Callable[[], Question] | None = None
+
+    @classmethod
+    def of(cls, question: Question, gain: float, actions: float = 1) -> "Candidate":
+        return cls(lambda: question, question.looked_at, gain, actions)
 
     @property
     def worth(self) -> float:
-        looked_at = len(self.question.shown) + len(self.question.beside)
-        return self.gain / (self.actions + looked_at / IMAGES_AN_ACTION)
+        return self.gain / (self.actions + self.looked_at / IMAGES_AN_ACTION)

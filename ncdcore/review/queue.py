@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 
-from ncdcore.numerics.two_means import halve
+import numpy as np
+
+from ncdcore.numerics.rows import thinned
+from ncdcore.numerics.two_means import extended, halve
 from ncdcore.review import (
     about_clusters,
     about_images,
@@ -23,8 +26,7 @@ def next_question(evidence: Evidence) -> Question | None:
         return follow_up
     for with_skips in (True, False):
         if candidates := list(_candidates(evidence, Memory(evidence.state, with_skips))):
-            best = max(candidates, key=lambda candidate: candidate.worth)
-            return best.whole() if best.whole else best.question
+            return max(candidates, key=lambda candidate: candidate.worth).ask()
     return None
 
 
@@ -49,5 +51,7 @@ def _take_apart(evidence: Evidence) -> Question | None:
     members = members[evidence.open[members]]
     if last.details["kind"] != Ask.IDENTIFY or len(members) < 2:
         return None
-    halves = halve(members, evidence.vectors)
-    return about_subclusters.split(evidence, last.category or 0, halves) if halves else None
+    if not (halves := halve(sample := thinned(members), evidence.vectors)):
+        return None
+    halves = extended(halves, np.setdiff1d(members, sample, assume_unique=True), evidence.vectors)
+    return about_subclusters.split(evidence, last.category or 0, halves)

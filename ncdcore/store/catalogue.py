@@ -1,17 +1,21 @@
 """The images and categories of a project."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import asdict, dataclass
 from itertools import count, islice
 from pathlib import Path
 
+import numpy as np
+
 from ncdcore.images.box import Box
-from ncdcore.images.collection import Collection, SourceImage
+from ncdcore.images.collection import Collection, SourceImage, field_names
 from ncdcore.images.look import Look
 from ncdcore.images.scan import Skipped
 from ncdcore.store.choices import read_choice, write_choice
 from ncdcore.store.database import Database
+
+SCANNED = 20_000  # images in one query: others, such as those for thumbnails, get in between
 
 
 @dataclass(frozen=True)
@@ -82,13 +86,13 @@ def collection_stamp(db: Database) -> object:
 
 
 def read_collection(db: Database) -> Collection:
+    """All of it, which takes seconds for a million images. A screen reads only what it shows."""
     return Collection(
         select_images(db, "images ORDER BY id"),
-        [Skipped(*row) for row in db.execute("SELECT path, reason FROM skipped ORDER BY path")],
-        [text for (text,) in db.execute("SELECT text FROM warnings ORDER BY rowid")],
+        read_skipped(db),
+        read_warnings(db),
         read_choice(db, "notes", []),
-        read_choice(db, "parents", {}),
-        read_choice(db, "outside_ids", {}),
+        *read_tree(db),
     )
 
 
@@ -108,6 +112,59 @@ def select_images(db: Database, source: str, *values: object) -> list[SourceImag
 def given_categories(db: Database) -> dict[str, int]:
     """Their ids, by the label that they came with."""
     return {row.label: i for i, row in read_categories(db).items() if row.given}
+
+
+def count_images(db: Database) -> int:
+    return int(db.execute("SELECT coalesce(max(id) + 1, 0) FROM images")[0][0])
+
+
+def read_images(db: Database, ids: Iterable[int]) -> list[SourceImage]:
+    """In the order of `ids`. One that the project does not have is left out."""
+    source = "(SELECT key, value AS id FROM json_each(?)) JOIN images USING (id) ORDER BY key"
+    return select_images(db, source, json.dumps([*map(int, ids)]))
+
+
+def read_given(db: Database) -> tuple[np.ndarray, np.ndarray]:
+    """(N,) the category of each image's given label, or 0; and whether it is of a later batch."""
+    given, later = np.zeros(count_images(db), int), np.zeros(count_images(db), bool)
+    known = given_categories(db)
+    groups = db.execute(
+        "SELECT label, batch > 0, json_group_array(id) FROM images "
+        "WHERE label IS NOT NULL OR batch > 0 GROUP BY 1, 2"
+    )
+    for label, is_later, listed in groups:
+        ids = np.array(json.loads(listed))
+        given[ids], later[ids] = known[label] if label else 0, is_later
+    return given, later
+
+
+def read_field_names(db: Database) -> list[str]:
+    """As `field_names` of all images, from the first image that has each field."""
+    firsts: dict[str, int] = {}
+    for start in range(0, count_images(db), SCANNED):
+        rows = db.execute(
+            "SELECT key, min(images.id) FROM images, json_each(fields, '$.table') "
+            "WHERE images.id BETWEEN ?1 AND ?2 GROUP BY key "
+            "UNION ALL SELECT '', min(id) FROM images "
+            "WHERE id BETWEEN ?1 AND ?2 AND instr(fields, '\"camera\"') GROUP BY 1",
+            start,
+            start + SCANNED - 1,
+        )
+        firsts = dict(rows) | firsts
+    return field_names(read_images(db, sorted({0, *firsts.values()})))
+
+
+def read_tree(db: Database) -> tuple[dict[str, list[str]], dict[str, str]]:
+    """The ranks and the outside ids that came with the labels."""
+    return read_choice(db, "parents", {}), read_choice(db, "outside_ids", {})
+
+
+def read_skipped(db: Database) -> list[Skipped]:
+    return [Skipped(*row) for row in db.execute("SELECT path, reason FROM skipped ORDER BY path")]
+
+
+def read_warnings(db: Database) -> list[str]:
+    return [text for (text,) in db.execute("SELECT text FROM warnings ORDER BY rowid")]
 
 
 def read_categories(db: Database) -> dict[int, CategoryRow]:

@@ -46,9 +46,10 @@ def _project(request: Request) -> Project:
 
 def _image(request: Request) -> Response:
     project, number = _project(request), request.path_params["image"]
-    if number >= len(project.sources.collection().images):
-        raise HTTPException(404)
-    image, form = project.sources.collection().images[number], request.path_params.get("form")
+    try:
+        (image,), form = project.sources.images([number]), request.path_params.get("form")
+    except CuratorError as error:
+        raise HTTPException(404) from error
     if form == "about":
         alike = project.find.like(number, 1 + NEIGHBOURS_SHOWN)[1:]
         fields = [*(image.table_fields | image.fields).items()]  # the table's first

@@ -3,7 +3,8 @@ import pytest
 from PIL import ExifTags, Image
 
 from ncdcore import CuratorError, Field, Project
-from ncdcore.explore.confounds import circumstances, confounds
+from ncdcore.explore.confounds import circumstances, confounds, judged_images
+from ncdcore.images.collection import field_names
 
 
 @pytest.mark.parametrize(
@@ -32,10 +33,23 @@ def test_a_cluster_of_one_station_is_pointed_out(survey):
         survey.fields.column("Station")
 
 
+def test_a_sample_of_each_category_shows_the_same(survey, monkeypatch):
+    monkeypatch.setattr("ncdcore.explore.confounds.JUDGED", 20)
+    monkeypatch.setattr("ncdcore.explore.confounds.JUDGED_AT_LEAST", 10)
+    ids, weights = judged_images(survey.view())
+    assert len(ids) < 120
+    assert weights.sum() == pytest.approx(140, rel=0.2)
+    ((category, found),) = survey.fields.confounds().items()
+    assert (survey.view().label(category), found.value, found.share) == ("new-01", "S10", 1)
+    assert found.elsewhere == pytest.approx(0)
+
+
 def test_fields_that_have_no_bearing_raise_no_warning(project):
     rng = np.random.default_rng(0)
     draws = (rng.choice(["a", "b", "c"], 200, p=[0.6, 0.3, 0.1]).tolist() for _ in range(200))
-    assert confounds(project.view(), [Field.of("any", texts) for texts in draws]) == {}
+    ids, weights = judged_images(project.view())
+    fields = [Field.of("any", [texts[image] for image in ids]) for texts in draws]
+    assert confounds(project.view(), ids, weights, fields) == {}
 
 
 def test_measures_and_taxa_are_no_circumstances():
@@ -49,6 +63,8 @@ def test_the_camera_the_day_and_the_size_come_from_the_files(few_images, tmp_pat
     exif[ExifTags.Base.Model], exif[ExifTags.Base.DateTime] = "HC600", "2024:05:01 09:30:00"
     Image.new("L", (40, 90)).save(few_images / "trap.jpg", exif=exif)
     with Project.create(tmp_path / "project", few_images) as project:
+        assert project.fields.names() == field_names(project.sources.collection().images)
+        assert "camera" in project.fields.names()
         assert project.fields.column("camera").values == ["HC600", ""]
         assert project.fields.column("time").by_day().values == ["2024-05-01", ""]
         assert project.fields.sides().tolist() == [28] * 12 + [90]

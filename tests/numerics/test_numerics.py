@@ -3,6 +3,7 @@ from sklearn.kernel_ridge import KernelRidge as Reference
 
 from ncdcore.numerics.kernel_ridge import KernelRidge, kernel
 from ncdcore.numerics.neighbours import ChangingSet, NearIndex, neighbours_of
+from ncdcore.numerics.rows import Vectors, as_float32, lowest
 from ncdcore.numerics.two_means import halve, two_means
 from ncdcore.numerics.vectors import unit
 from ncdcore.numerics.whitening import principal_axes, whitening, within_covariance
@@ -63,3 +64,23 @@ def test_a_changing_set_has_the_neighbours_of_a_fresh_search_without_one(monkeyp
         expected = ids[neighbours_of(points[ids], 5)]
         assert np.array_equal(graph.neighbours(ids, points[ids], 5), expected)
         monkeypatch.setattr("ncdcore.numerics.neighbours.neighbours_of", None)
+
+
+def test_every_finite_float16_is_read_exactly():
+    every = np.arange(2**16, dtype=np.uint16).view(np.float16)
+    finite = every[np.isfinite(every)]
+    assert as_float32(finite).tobytes() == finite.astype(np.float32).tobytes()
+
+
+def test_products_by_blocks_are_those_of_the_whole():
+    rng = np.random.default_rng(0)
+    stored, matrix = rng.normal(size=(2500, 8)).astype(np.float16), rng.normal(size=(8, 3))
+    rows = rng.permutation(2500)[:1500]
+    assert np.allclose(Vectors(stored).times(matrix), stored @ matrix, atol=1e-5)
+    assert np.allclose(Vectors(stored).times(matrix[:, 0], rows), stored[rows] @ matrix[:, 0])
+
+
+def test_the_lowest_are_the_start_of_a_stable_sort():
+    values = np.random.default_rng(0).integers(0, 9, 100)
+    for count in (0, 1, 30, 100, 200):
+        assert np.array_equal(lowest(values, count), np.argsort(values, kind="stable")[:count])

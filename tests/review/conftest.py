@@ -5,8 +5,10 @@ from ncdcore.curation.decisions import Decision, Kind
 from ncdcore.curation.state import State
 from ncdcore.curation.tally import tally
 from ncdcore.curation.view import View
+from ncdcore.numerics.rows import Vectors
 from ncdcore.numerics.vectors import unit
 from ncdcore.review import answers, asking
+from ncdcore.review.centres import Centres
 from ncdcore.review.evidence import Evidence
 from ncdcore.store.runs import Proposal
 
@@ -19,6 +21,7 @@ class Desk:
         self.truth = np.array(truth)
         scatter = noise * unit(rng.normal(size=(len(truth), 32)))
         self.vectors = unit(np.eye(32)[self.truth] + scatter).astype(np.float32)
+        self.centres = Centres(Vectors(self.vectors))
         self.placeholders = {c: f"new-{c:02}" for c in range(1, max(proposed) + 1)}
         self.state = State.from_given(np.zeros(len(truth), int), {})
         proposal = Proposal(np.array(proposed), np.broadcast_to(confidence, len(truth)))
@@ -31,14 +34,14 @@ class Desk:
 
     @property
     def evidence(self):
-        return Evidence(self.view, self.vectors)
+        return Evidence(self.view, self.centres)
 
     def apply(self, *decisions):
         for decision in decisions:
             self.state.apply(decision, None)
 
     def ask(self):
-        return asking.next_question(self.view, self.vectors)
+        return asking.next_question(self.view, self.centres)
 
     def answer(self, question, answer):
         self.apply(*answers.decide(self.view, question, answer, self._create))

@@ -102,7 +102,7 @@ def test_growing_finds_where_the_category_ends_in_few_pages(desk):
     review = desk(truth, np.repeat([1, 2], [800, 10]), named=[1, 2], confidence=0.6)
     review.apply(Decision(Kind.CONFIRM, "", np.array([809]), np.array([2])))
     (first,) = growing.candidates(review.evidence, Memory(review.state))
-    question, pages, shown = first.question, [], {809}
+    question, pages, shown = first.ask(), [], {809}
     while question:
         wrong = [(image, None) for image in question.shown if truth[image] != 2]
         review.answer(question, Answer(Response.NO if wrong else Response.YES))
@@ -201,7 +201,7 @@ def test_a_young_category_is_grown_however_sure_the_model_is(desk):
     review.apply(Decision(Kind.CONFIRM, "", np.array([229]), np.array([2])))
     (candidate,) = growing.candidates(review.evidence, Memory(review.state))
     (page,) = about_images.doubtful(review.evidence, Memory(review.state))
-    assert set(truth[candidate.question.shown]) == {2}
+    assert set(truth[candidate.ask().shown]) == {2}
     assert candidate.worth > page.worth
 
 
@@ -209,7 +209,7 @@ def test_alike_images_are_neighbours_on_a_page(desk):
     truth = np.tile([1, 2, 3], 5)
     review = desk(truth, np.ones(15, int), named=[1], confidence=0.3)
     (page,) = about_images.doubtful(review.evidence, Memory(review.state))
-    assert np.count_nonzero(np.diff(truth[page.question.shown])) == 2
+    assert np.count_nonzero(np.diff(truth[page.ask().shown])) == 2
 
 
 @pytest.fixture
@@ -233,4 +233,4 @@ def test_a_class_too_rare_for_the_sample_is_still_found(desk, sampling):
     review = desk(truth, np.where(truth == 3, 1, truth), named=[1, 2])
     review.apply(Decision(Kind.CONFIRM, "", np.arange(3), np.ones(3, int)))
     (found,) = novel_groups.candidates(review.evidence, Memory(review.state))
-    assert set(truth[found.question.affected]) == {3}
+    assert set(truth[found.ask().affected]) == {3}
