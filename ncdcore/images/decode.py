@@ -85,10 +85,14 @@ def load_image(path: Path, at_least: int | None = None, look: Look = AUTOMATIC) 
 def picture_size(path: Path) -> tuple[int, int]:
     """The upright picture's width and height, from the header."""
     with opened(path) as image:
-        if isinstance(image, Raster):
-            size, orientation = (image.shape[2], image.shape[1]), image.orientation
-        else:  # Pillow gives a TIFF's size upright, and decodes a whole PNG to look for EXIF.
-            size, orientation = image.size, _orientation(image) if "exif" in image.info else 1
+        return upright_size(image)
+
+
+def upright_size(image: Image.Image | Raster) -> tuple[int, int]:
+    if isinstance(image, Raster):
+        size, orientation = (image.shape[2], image.shape[1]), image.orientation
+    else:  # Pillow gives a TIFF's size upright, and decodes a whole PNG to look for EXIF.
+        size, orientation = image.size, _orientation(image) if "exif" in image.info else 1
     return size[::-1] if orientation in (5, 6, 7, 8) else size
 
 

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,10 +15,11 @@ from PIL import ExifTags, Image
 
 from ncdcore.errors import UnreadableImageError
 from ncdcore.files.cache import BlobCache
-from ncdcore.images.decode import load_image, opened, picture_size
+from ncdcore.images.decode import load_image, opened, upright_size
 from ncdcore.images.hashes import CHUNK, file_stamp
 
 DECODED_BYTES = 32 * 10**6  # A collection of up to this size decodes in a few seconds.
+THREADS = 4  # For network drives, on which each file is a wait.
 ENDINGS = {"JPEG": b"\xff\xd9", "PNG": b"IEND\xaeB`\x82", "GIF": b"\0;"}
 
 
@@ -33,13 +35,14 @@ def read_headers(files: Sequence[Path]) -> Iterator[Header | str]:
 
     Of a large collection, only files that seem cut short are decoded. The run finds the rest.
     """
-    cache, read = BlobCache("headers-2"), partial(_read, decode=_is_small(files))
-    with ThreadPoolExecutor(4) as pool:  # For network drives, on which each file is a wait.
+    cache, read = BlobCache("headers-2"), partial(_read_each, decode=_is_small(files))
+    with ThreadPoolExecutor(THREADS) as pool:
         for start in range(0, len(files), CHUNK):
             stamps = {file: file_stamp(file) for file in files[start : start + CHUNK]}
             known = cache.read(filter(None, stamps.values()))
             unknown = [file for file, stamp in stamps.items() if stamp not in known]
-            learned = dict(zip(unknown, pool.map(read, unknown), strict=True))
+            shares = pool.map(read, (unknown[n::THREADS] for n in range(THREADS)))
+            learned = dict(chain.from_iterable(shares))
             cache.write(
                 {
                     stamps[file]: json.dumps(header).encode()
@@ -68,16 +71,21 @@ def _is_small(files: Sequence[Path]) -> bool:
     return True
 
 
+def _read_each(files: Sequence[Path], decode: bool) -> list[tuple[Path, Header | str]]:
+    return [(file, _read(file, decode)) for file in files]
+
+
 def _read(file: Path, decode: bool) -> Header | str:
     try:
         time, camera = "", ""
         with opened(file) as image:
+            size = upright_size(image)
             if isinstance(image, Image.Image):
                 time, camera = _exif(image)
                 decode = decode or not ends_properly(file, image.format)
         if decode:
             load_image(file, at_least=1)
-        return Header(*picture_size(file), time, camera)
+        return Header(*size, time, camera)
     except UnreadableImageError as error:
         return str(error)
 

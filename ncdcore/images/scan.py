@@ -44,18 +44,21 @@ def scan(root: Path, leave_out: Path | None = None) -> Listing:
             entries = [entry for entry in os.scandir(folder) if not is_clutter(entry.name)]
         except OSError as error:
             listing.skipped.append(
-                Skipped(_printable(folder, root), error.strerror or "unreadable")
+                Skipped(
+                    _printable(folder.relative_to(root).as_posix()), error.strerror or "unreadable"
+                )
             )
             continue
+        prefix = "" if folder == root else f"{folder.relative_to(root).as_posix()}/"
         for entry in entries:
-            path = folder / entry.name
+            path, name = folder / entry.name, prefix + entry.name
             if os.path.isdir(entry):  # noqa: PTH112 - false, not an error, for a link to itself
                 if (real := path.resolve()) not in above and real != leave_out:
                     pending.append((path, above | {real}))
             elif is_image(path):
-                _add_file(listing, path, root)
+                _add_file(listing, entry, name)
             else:
-                listing.others.append(name := _printable(path, root))
+                listing.others.append(name := _printable(name))
                 if kind := left_out.kind_of(name):
                     listing.skipped.append(Skipped(name, left_out.reason(kind)))
     listing.paths.sort()
@@ -64,15 +67,14 @@ def scan(root: Path, leave_out: Path | None = None) -> Listing:
     return listing
 
 
-def _add_file(listing: Listing, path: Path, root: Path) -> None:
-    name = _printable(path, root)
-    if name != path.relative_to(root).as_posix():
-        listing.skipped.append(Skipped(name, "its name is not valid UTF-8; rename it"))
-    elif not path.is_file():
+def _add_file(listing: Listing, entry: os.DirEntry[str], name: str) -> None:
+    if name != (shown := _printable(name)):
+        listing.skipped.append(Skipped(shown, "its name is not valid UTF-8; rename it"))
+    elif not os.path.isfile(entry):  # noqa: PTH113 - as for a folder, above
         listing.skipped.append(Skipped(name, "a broken link, or not a regular file"))
     else:
         listing.paths.append(name)
 
 
-def _printable(path: Path, root: Path) -> str:
-    return path.relative_to(root).as_posix().encode(errors="replace").decode()
+def _printable(name: str) -> str:
+    return name.encode(errors="replace").decode()
