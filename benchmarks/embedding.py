@@ -1,9 +1,10 @@
 """Files to features: the product beside the plain recipe, and beside the machine's peak.
 
-    python -m benchmarks.embedding IMAGES [--count 256] [--device cpu] [--precision int8]
+    python -m benchmarks.embedding IMAGES [--count 256] [--device cpu] [--precision int8] [--onnx]
 
 The plain recipe is transformers' own processor and model in float32, in batches of 32.
 The product also writes a thumbnail of each image, and the cache. Loading a model is not timed.
+--onnx adds ONNX Runtime, without views or thumbnails, and how far each is from float32.
 """
 
 import argparse
@@ -20,6 +21,7 @@ import torch
 import transformers
 from PIL import Image
 
+from benchmarks.embedding_rivals import SIDE, onnx_features, onnx_rate, onnx_sessions, plain_rate
 from benchmarks.tables import print_header, print_row
 from ncdcore.features.defaults import DEFAULT_BACKBONE
 from ncdcore.features.device import choose_device, choose_precision, embedding_precision
@@ -31,20 +33,8 @@ from ncdcore.images.thumbnails import to_jpeg
 from ncdcore.progress import Progress
 
 ROUNDS = 3
-PLAIN_BATCH = 32
+COMPARED = 32
 PHOTO = (4000, 3000)
-SIDE = 224
-
-
-def plain_rate(paths: list[Path], device: torch.device) -> float:
-    processor = transformers.AutoImageProcessor.from_pretrained(DEFAULT_BACKBONE)
-    model = transformers.AutoModel.from_pretrained(DEFAULT_BACKBONE).to(device).eval()
-    started = time.perf_counter()
-    with torch.inference_mode():
-        for start in range(0, len(paths), PLAIN_BATCH):
-            images = [Image.open(path).convert("RGB") for path in paths[start:][:PLAIN_BATCH]]
-            model(**processor(images, return_tensors="pt").to(device)).pooler_output.cpu()
-    return len(paths) / (time.perf_counter() - started)
 
 
 def product_rate(paths: list[Path], device: torch.device, precision: str) -> float:
@@ -58,6 +48,11 @@ def product_rate(paths: list[Path], device: torch.device, precision: str) -> flo
     with tempfile.TemporaryDirectory() as os.environ["NCD_CACHE_DIR"]:
         embed(files, DEFAULT_BACKBONE, device, note_start, precision, views=True)
         return len({file.hash for file in files}) / (time.perf_counter() - began[0])
+
+
+def drift(features: np.ndarray, exact: np.ndarray) -> float:
+    """The variance of the error, as a percentage of that between the images."""
+    return float(100 * (features - exact).var(0).sum() / exact.var(0).sum())
 
 
 def views_cost(paths: list[Path], device: torch.device, precision: str) -> float:
@@ -120,22 +115,31 @@ def main() -> None:
     parser.add_argument("images", type=Path)
     parser.add_argument("--count", type=int, default=256)
     parser.add_argument("--device", default="auto")
-    parser.add_argument("--precision", choices=("float32", "bfloat16", "int8"))
+    parser.add_argument("--precision", choices=("float32", "bfloat16", "int8", "uint8"))
+    parser.add_argument("--onnx", action="store_true")
     args = parser.parse_args()
     paths, device = sorted(args.images.iterdir())[: args.count], choose_device(args.device)
     usual = str(embedding_precision(DEFAULT_BACKBONE, device)).removeprefix("torch.")
     precision, floating = args.precision or usual, choose_precision(device)
-    rounds = [
-        (plain_rate(paths, device), product_rate(paths, device, precision)) for _ in range(ROUNDS)
-    ]
-    plain, product = np.median(rounds, 0)
+    sessions = onnx_sessions() if args.onnx else {}
+    ways = {
+        "plain recipe": partial(plain_rate, paths, device),
+        f"product, {precision}": partial(product_rate, paths, device, precision),
+        **{f"ONNX Runtime, {n}": partial(onnx_rate, each, paths) for n, each in sessions.items()},
+    }
+    rates = np.median([[way() for way in ways.values()] for _ in range(ROUNDS)], 0)
+    peak = f"matrix-product peak, {floating}", peak_rate(device, floating)
     print_header((f"{device}, median of {ROUNDS}", "images a second", "times the plain recipe"))
-    for name, rate in (
-        ("plain recipe", plain),
-        (f"product, {precision}", product),
-        (f"matrix-product peak, {floating}", peak_rate(device, floating)),
-    ):
-        print_row((name, rate, rate / plain))
+    for name, rate in (*zip(ways, rates, strict=True), peak):
+        print_row((name, rate, f"{rate / rates[0]:.2f}"))
+    if sessions:
+        some = paths[:COMPARED]
+        exact, theirs = (np.stack([onnx_features(s, p) for p in some]) for s in sessions.values())
+        files = [ImageFile(path, content_hash(path)) for path in some]
+        ours = embed(files, DEFAULT_BACKBONE, device, precision=precision).features
+        print(
+            f"\nDrift: {drift(ours, exact):.1f}%, and {drift(theirs, exact):.1f}% in ONNX's int8."
+        )
     print(f"\nThe views take {views_cost(paths, device, precision):.1%} of the speed.")
     full, reduced = decoding(paths[0])
     print_header(("a 12-megapixel JPEG", "ms", "times as fast"))

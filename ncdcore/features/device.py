@@ -6,7 +6,7 @@ import torch
 
 from ncdcore.errors import CuratorError
 from ncdcore.features.defaults import DEFAULT_BACKBONE
-from ncdcore.features.int8 import has_fast_int8
+from ncdcore.features.int8 import has_fast_int8, has_fast_uint8
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -53,12 +53,18 @@ def choose_precision(device: torch.device) -> torch.dtype:
         native = torch.backends.mps.is_macos_or_newer(14, 0)
     else:
         native = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+        native &= torch.backends.cpu.get_cpu_capability() == "AVX512"  # A user can turn it off.
     return torch.bfloat16 if native else torch.float32
 
 
 def embedding_precision(backbone: str, device: torch.device) -> torch.dtype:
-    """int8 stands in for bfloat16, with the one backbone whose scores were measured in it."""
+    """Integers stand in for bfloat16, with the one backbone whose scores were measured in them.
+
+    uint8 is for the slowest machines, and so it also merges tokens.
+    """
     precision = choose_precision(device)
-    if precision == torch.float32 and backbone == DEFAULT_BACKBONE and has_fast_int8(device):
+    if precision != torch.float32 or backbone != DEFAULT_BACKBONE:
+        return precision
+    if has_fast_int8(device):
         return torch.int8
-    return precision
+    return torch.uint8 if has_fast_uint8(device) else precision

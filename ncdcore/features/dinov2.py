@@ -5,28 +5,37 @@ folded into the weights, and the last block computes the class token alone.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ncdcore.features.backbone import Backbone
+from ncdcore.features.token_merging import Tokens
 from ncdcore.features.views import VIEWS, View, stacked
 
+MERGING_DEPTHS = range(6, 11)  # Earlier merges would blur the views of texture.
+MERGED_A_BLOCK = 32  # of 256 tokens, which saves a sixth of the work
 
-def for_inference(backbone: Backbone) -> "Backbone | _Dinov2":
-    """Return a module with the same features. It may share weights with the backbone."""
+
+def for_inference(backbone: Backbone, merging: bool = False) -> "Backbone | _Dinov2":
+    """Return a module with the same features or, with `merging`, nearly the same.
+
+    It may share weights with the backbone.
+    """
     config = getattr(backbone.model, "config", None)
     kind = [getattr(config, name, None) for name in ("model_type", "hidden_act", "use_swiglu_ffn")]
-    return _Dinov2(backbone) if kind == ["dinov2", "gelu", False] else backbone
+    return _Dinov2(backbone, merging) if kind == ["dinov2", "gelu", False] else backbone
 
 
 class _Dinov2(nn.Module):
     offsets: Tensor
 
     @torch.no_grad()
-    def __init__(self, backbone: Backbone) -> None:
+    def __init__(self, backbone: Backbone, merging: bool) -> None:
         super().__init__()
+        self._merged = dict.fromkeys(MERGING_DEPTHS, MERGED_A_BLOCK) if merging else {}
         model = backbone.model
         self.normalise = backbone.normalise
         self.patches = model.get_submodule("embeddings.patch_embeddings.projection")
@@ -49,15 +58,19 @@ class _Dinov2(nn.Module):
 
     def _run(self, images: Tensor, wanted: Sequence[View]) -> tuple[Tensor, list[Tensor]]:
         patches = self.patches(self.normalise(images).to(self.offsets.dtype)).flatten(2).mT
-        tokens = F.pad(patches, (0, 0, 1, 0)) + self.offsets
+        tokens = Tokens(F.pad(patches, (0, 0, 1, 0)) + self.offsets)
         *blocks, last = self.blocks
         # The last block gives no patches, so no view is deeper than the one before it.
         depths = {view: min(view.layer(len(self.blocks)), len(blocks)) for view in wanted}
         views: dict[View, Tensor] = {}
         for depth, block in enumerate([None, *blocks]):
-            tokens = tokens if block is None else block(tokens, tokens.shape[1])
-            views |= {view: view.of(tokens) for view in wanted if depths[view] == depth}
-        return self.norm(last(tokens, 1)[:, 0]), [views[view] for view in wanted]
+            if block is not None:
+                values, attention = block(tokens, attended=depth in self._merged)
+                tokens = replace(tokens, values=values)
+            views |= {view: view.of(tokens.unmerged()) for view in wanted if depths[view] == depth}
+            if count := self._merged.get(depth):
+                tokens = tokens.merged(count, self.blocks[depth].norm1(values), attention)
+        return self.norm(last(tokens, kept=1)[0][:, 0]), [views[view] for view in wanted]
 
 
 class _Block(nn.Module):
@@ -71,21 +84,29 @@ class _Block(nn.Module):
         self.out = _joined([out], layer.get_parameter("layer_scale1.lambda1"))
         self.narrow = _joined([narrow], layer.get_parameter("layer_scale2.lambda1"))
 
-    def forward(self, tokens: Tensor, kept: int) -> Tensor:
-        """(B, T, D) -> the first `kept` tokens"""
-        projected = self.qkv(self.norm1(tokens)).unflatten(2, (3, self.heads, -1))
+    def forward(
+        self, tokens: Tokens, kept: int | None = None, attended: bool = False
+    ) -> tuple[Tensor, Tensor | None]:
+        """The first `kept` tokens (B, kept, D); if asked, the class token's attention (B, T)."""
+        projected = self.qkv(self.norm1(tokens.values)).unflatten(2, (3, self.heads, -1))
         query, key, value = projected.permute(2, 0, 3, 1, 4)
-        mixed = _attention(query[:, :, :kept], key, value)
-        tokens = self.out(mixed.transpose(1, 2).flatten(2)).add_(tokens[:, :kept])
-        return self.narrow(F.gelu(self.widen(self.norm2(tokens)))).add_(tokens)
+        bias = tokens.attention_bias()
+        mixed = _attention(query[:, :, :kept], key, value, bias)
+        values = self.out(mixed.transpose(1, 2).flatten(2)).add_(tokens.values[:, :kept])
+        values = self.narrow(F.gelu(self.widen(self.norm2(values)))).add_(values)
+        return values, _shares(query[:, :, :1], key, bias).mean((1, 2)) if attended else None
 
 
-def _attention(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+def _attention(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None) -> Tensor:
     """On a CPU in bfloat16, two plain products take half the time of torch's fused kernel."""
     if query.device.type != "cpu" or query.dtype != torch.bfloat16:
-        return F.scaled_dot_product_attention(query, key, value)
-    query = (query * query.shape[-1] ** -0.5).contiguous()
-    return (query @ key.contiguous().mT).softmax(-1) @ value.contiguous()
+        return F.scaled_dot_product_attention(query, key, value, bias)
+    return _shares(query, key.contiguous(), bias) @ value.contiguous()
+
+
+def _shares(query: Tensor, key: Tensor, bias: Tensor | None) -> Tensor:
+    scores = (query * query.shape[-1] ** -0.5).contiguous() @ key.mT
+    return (scores if bias is None else scores + bias).softmax(-1)
 
 
 def _linears(module: nn.Module) -> list[nn.Linear]:

@@ -1,26 +1,39 @@
-"""Run DINOv2's linear layers on 8-bit integers, for CPUs that have VNNI but no bfloat16."""
+"""Run DINOv2's linear layers on 8-bit integers, for CPUs without bfloat16.
+
+Each token and each output has its own scale. DINOv2's outliers spoil a shared one, and a scale
+for a batch would make an image's features depend on the others.
+"""
 
 import torch
 from torch import Tensor, nn
 
 TOP = 127  # the largest int8 whose negative is one too
+ZERO = 128  # as an unsigned byte
+# AVX2 adds pairs of products in 16 bits, which overflow with larger weights.
+WEIGHT_TOP_ON_AVX2 = 63
+# Rounding here would cost more accuracy than in all the other layers together.
+SENSITIVE = ("blocks.0.widen", "blocks.0.narrow")
 
 
 def has_fast_int8(device: torch.device) -> bool:
-    """AVX-512 VNNI, the only kind on which torch's integer product has been timed."""
-    return device.type == "cpu" and torch.cpu._is_vnni_supported()
+    """AVX-512 VNNI, the only kind on which torch's signed product is fast."""
+    return _vectors(device) == "AVX512" and torch.cpu._is_vnni_supported()
 
 
-def quantise(model: nn.Module) -> None:
-    for parent in list(model.modules()):
-        for name, layer in parent.named_children():
-            if isinstance(layer, nn.Linear):
-                setattr(parent, name, _Int8Linear(layer))
+def has_fast_uint8(device: torch.device) -> bool:
+    return _vectors(device) in ("AVX2", "AVX512") and torch.backends.mkldnn.is_available()
+
+
+def quantise(model: nn.Module, precision: torch.dtype) -> None:
+    """`precision` is that of the layers' inputs: int8, or uint8."""
+    for name, layer in list(model.named_modules()):
+        if isinstance(layer, nn.Linear) and precision == torch.int8:
+            model.set_submodule(name, _Int8Linear(layer))
+        elif isinstance(layer, nn.Linear) and name not in SENSITIVE:
+            model.set_submodule(name, _Uint8Linear(layer))
 
 
 class _Int8Linear(nn.Module):
-    """Each token and each output has its own scale. DINOv2's outliers spoil a shared one."""
-
     def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
         weight, scale = _rounded(layer.weight.detach())
@@ -37,8 +50,46 @@ class _Int8Linear(nn.Module):
         return product.unflatten(0, tokens.shape[:-1])
 
 
-def _rounded(rows: Tensor) -> tuple[Tensor, Tensor]:
+class _Uint8Linear(nn.Module):
+    """oneDNN's product of unsigned inputs and signed weights."""
+
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__()
+        weight, scale = _rounded(layer.weight.detach().contiguous(), WEIGHT_TOP_ON_AVX2)
+        self.bias, self.scale, self.fast = layer.bias, scale[:, 0], has_fast_uint8(weight.device)
+        self.weight = (
+            torch.ops.onednn.qlinear_prepack(weight, None) if self.fast else weight * scale
+        )
+        self.weight_zeros = torch.zeros(len(weight), dtype=torch.long)
+        self.offset = scale.new_tensor(ZERO + 0.5)  # The half turns truncation into rounding.
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        rows = tokens.flatten(0, -2)
+        scale = _scale(rows, TOP)
+        # torch's cast from floats straight to bytes takes twice as long.
+        whole = torch.addcmul(self.offset, rows, scale.reciprocal()).short().byte()
+        if self.fast:
+            inputs, weights = (whole, 1.0, ZERO), (self.weight, self.scale, self.weight_zeros)
+            output, no_activation = (1.0, 0, torch.float32), ("none", [], "")
+            product = torch.ops.onednn.qlinear_pointwise(
+                *inputs, *weights, None, *output, *no_activation
+            )
+        else:  # The same sums, for a project that has moved to another machine.
+            product = (whole.float() - ZERO) @ self.weight.T
+        return torch.addcmul(self.bias, product, scale, out=product).unflatten(0, tokens.shape[:-1])
+
+
+def _rounded(rows: Tensor, top: int = TOP) -> tuple[Tensor, Tensor]:
     """(N, D) -> integers (N, D), and the scale (N, 1) that restores them"""
-    largest = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
-    scale = largest.clamp_min(1e-20) / TOP
+    scale = _scale(rows, top)
     return (rows * scale.reciprocal()).round_().to(torch.int8), scale
+
+
+def _scale(rows: Tensor, top: int) -> Tensor:
+    largest = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
+    return largest.clamp_min(1e-20) / top
+
+
+def _vectors(device: torch.device) -> str:
+    """The instructions that torch uses, which ATEN_CPU_CAPABILITY can limit."""
+    return torch.backends.cpu.get_cpu_capability() if device.type == "cpu" else ""

@@ -46,9 +46,9 @@ class Runner:
         """With `views`, features are packed with them; without, they are plain float32."""
         self._views = views
         backbone = load_backbone(name).to(device)
-        self._model = for_inference(backbone)
-        if precision == torch.int8:
-            quantise(self._model)
+        self._model = for_inference(backbone, merging=precision == torch.uint8)
+        if not precision.is_floating_point:
+            quantise(self._model, precision)
         else:  # The backbone itself keeps its normalisation in float32.
             weights = (backbone.model if self._model is backbone else self._model).to(precision)
             # For a project from another machine: the same weights, without the slow emulation.

@@ -13,6 +13,7 @@ from ncdcore.features.defaults import DEFAULT_BACKBONE
 from ncdcore.features.device import choose_device, embedding_precision
 from ncdcore.features.dinov2 import for_inference
 from ncdcore.features.embed import embed
+from ncdcore.features.int8 import quantise
 from ncdcore.features.packing import pack
 from ncdcore.features.running import Runner
 from ncdcore.images.files import ImageFile, content_hash
@@ -35,7 +36,9 @@ def save_tiny_classifier(folder, seed):
     return str(folder)
 
 
-@pytest.mark.parametrize(("precision", "least"), [("bfloat16", 0.99), ("int8", 0.97)])
+@pytest.mark.parametrize(
+    ("precision", "least"), [("bfloat16", 0.99), ("int8", 0.97), ("uint8", 0.96)]
+)
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
 def test_features_agree_with_the_models_own_recipe(device, precision, least, few_images):
     if device == "cuda" and not torch.cuda.is_available():
@@ -55,11 +58,12 @@ def test_features_agree_with_the_models_own_recipe(device, precision, least, few
     assert (unit(features) * unit(expected.numpy())).sum(1).min() > least
 
 
-def test_int8_features_do_not_depend_on_the_batch_or_the_machine(few_images, monkeypatch):
-    files, runner = files_in(few_images, 2), Runner(DEFAULT_BACKBONE, CPU, torch.int8)
+@pytest.mark.parametrize("precision", [torch.int8, torch.uint8])
+def test_integers_do_not_depend_on_the_batch_or_the_machine(precision, few_images, monkeypatch):
+    files, runner = files_in(few_images, 2), Runner(DEFAULT_BACKBONE, CPU, precision)
     together = runner.finish(files).features[files[0].hash]
-    monkeypatch.setattr("ncdcore.features.int8.has_fast_int8", lambda _: False)
-    alone = runner.finish(files[:1]).features[files[0].hash]
+    monkeypatch.setattr("torch.backends.cpu.get_cpu_capability", lambda: "DEFAULT")
+    alone = Runner(DEFAULT_BACKBONE, CPU, precision).finish(files[:1]).features[files[0].hash]
     first, second = (unit(np.frombuffer(blob, np.float32)) for blob in (together, alone))
     assert first @ second > 0.99
 
@@ -81,11 +85,35 @@ def test_an_accelerator_gets_full_batches_from_the_chunks_of_all_cores(small_sam
         assert np.allclose(ours, theirs, atol=1e-4)
 
 
-def test_int8_is_chosen_for_the_default_backbone_on_vnni_without_bfloat16(monkeypatch):
-    monkeypatch.setattr("ncdcore.features.device.choose_precision", lambda _: torch.float32)
-    monkeypatch.setattr("torch.cpu._is_vnni_supported", lambda: True)
-    assert embedding_precision(DEFAULT_BACKBONE, CPU) == torch.int8
-    assert embedding_precision("resnet18", CPU) == torch.float32
+@pytest.mark.parametrize(
+    ("in_use", "vnni", "bfloat16", "chosen", "for_others"),
+    [
+        ("AVX512", True, True, torch.bfloat16, torch.bfloat16),
+        ("AVX512", True, False, torch.int8, torch.float32),
+        ("AVX512", False, False, torch.uint8, torch.float32),
+        ("AVX2", True, True, torch.uint8, torch.float32),
+        ("DEFAULT", False, False, torch.float32, torch.float32),
+    ],
+)
+def test_the_precision_follows_the_instructions_in_use(
+    in_use, vnni, bfloat16, chosen, for_others, monkeypatch
+):
+    monkeypatch.setattr("torch.backends.cpu.get_cpu_capability", lambda: in_use)
+    monkeypatch.setattr("torch.backends.mkldnn.is_available", lambda: True)
+    monkeypatch.setattr("torch.cpu._is_vnni_supported", lambda: vnni)
+    monkeypatch.setattr("torch.cpu._is_avx512_bf16_supported", lambda: bfloat16)
+    monkeypatch.setattr("torch.cpu._is_amx_tile_supported", lambda: False)
+    assert embedding_precision(DEFAULT_BACKBONE, CPU) == chosen
+    assert embedding_precision("resnet18", CPU) == for_others
+
+
+def test_the_largest_inputs_and_weights_do_not_overflow():
+    model, inputs = torch.nn.Sequential(torch.nn.Linear(64, 16)), torch.ones(3, 64)
+    torch.nn.init.ones_(model[0].weight)
+    with torch.no_grad():
+        expected = model(inputs)
+        quantise(model, torch.uint8)
+        assert torch.allclose(model(inputs), expected, atol=1e-3)
 
 
 @pytest.mark.parametrize("name", ["timm/resnet18.a1_in1k", "resnet18"])
