@@ -16,7 +16,7 @@ from ncdcore.features.token_merging import Tokens
 from ncdcore.features.views import VIEWS, View, stacked
 
 MERGING_DEPTHS = range(6, 11)  # Earlier merges would blur the views of texture.
-MERGED_A_BLOCK = 32  # of 256 tokens, which saves a sixth of the work
+MERGED_SHARE = 1 / 8  # of the patches, at each of those depths; it saves a sixth of the work
 
 
 def for_inference(backbone: Backbone, merging: bool = False) -> "Backbone | _Dinov2":
@@ -35,7 +35,6 @@ class _Dinov2(nn.Module):
     @torch.no_grad()
     def __init__(self, backbone: Backbone, merging: bool) -> None:
         super().__init__()
-        self._merged = dict.fromkeys(MERGING_DEPTHS, MERGED_A_BLOCK) if merging else {}
         model = backbone.model
         self.normalise = backbone.normalise
         self.patches = model.get_submodule("embeddings.patch_embeddings.projection")
@@ -44,6 +43,8 @@ class _Dinov2(nn.Module):
         offsets = model.get_submodule("embeddings")(blank)
         offsets[:, 1:] -= self.patches(blank).flatten(2).mT
         self.register_buffer("offsets", offsets)
+        count = int(MERGED_SHARE * (offsets.shape[1] - 1))
+        self._merged = dict.fromkeys(MERGING_DEPTHS, count) if merging else {}
         heads = model.config.num_attention_heads  # type: ignore[union-attr]
         layers = model.get_submodule("encoder.layer").children()
         self.blocks = nn.ModuleList(_Block(layer, heads) for layer in layers)  # type: ignore[arg-type]
@@ -69,7 +70,8 @@ class _Dinov2(nn.Module):
                 tokens = replace(tokens, values=values)
             views |= {view: view.of(tokens.unmerged()) for view in wanted if depths[view] == depth}
             if count := self._merged.get(depth):
-                tokens = tokens.merged(count, self.blocks[depth].norm1(values), attention)
+                normalised = self.blocks[depth].get_submodule("norm1")(values)
+                tokens = tokens.merged(count, normalised, attention)
         return self.norm(last(tokens, kept=1)[0][:, 0]), [views[view] for view in wanted]
 
 

@@ -70,10 +70,8 @@ class _Uint8Linear(nn.Module):
         whole = torch.addcmul(self.offset, rows, scale.reciprocal()).short().byte()
         if self.fast:
             inputs, weights = (whole, 1.0, ZERO), (self.weight, self.scale, self.weight_zeros)
-            output, no_activation = (1.0, 0, torch.float32), ("none", [], "")
-            product = torch.ops.onednn.qlinear_pointwise(
-                *inputs, *weights, None, *output, *no_activation
-            )
+            output = (1.0, 0, torch.float32, "none", (), "")  # no scale, zero or activation
+            product = torch.ops.onednn.qlinear_pointwise(*inputs, *weights, None, *output)
         else:  # The same sums, for a project that has moved to another machine.
             product = (whole.float() - ZERO) @ self.weight.T
         return torch.addcmul(self.bias, product, scale, out=product).unflatten(0, tokens.shape[:-1])
