@@ -1,0 +1,182 @@
+"""The work that is killed. Each can be begun again, as a user would, until it gets to its end."""
+
+import random
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ncdcore import Look, Project
+from ncdcore.progress import Progress
+from scripts.kill_test.promises import Journal
+
+SIZE, PORTION = 96, 24  # so that there are two rounds
+LOOK = Look(projection="max")
+IMAGES = Path("project", "imported")
+
+
+@dataclass(frozen=True)
+class Trial:
+    folder: Path  # holds project/, batch/, labels.csv, and whatever is exported
+    backbone: str
+    journal: Journal
+    rng: random.Random
+
+    def open(self) -> Project:
+        return Project(self.folder / "project")
+
+
+def decide(trial: Trial, project: Project) -> None:
+    """One random decision, about an image that no earlier one was about."""
+    view, images, do = project.view(), project.sources.collection().images, trial.journal.do
+    used = {fact for line in trial.journal.lines() for fact in line.get("facts", {})}
+    free = np.flatnonzero(view.state.unchecked).tolist()
+    if not (free := [i for i in free if f"image {images[i].path}" not in used]):
+        return
+    chosen, name = [trial.rng.choice(free)], trial.rng.choice("abc")
+    fact = f"image {images[chosen[0]].path}"
+    match trial.rng.choice(["move", "discard", "remove", "undo", "name"]):
+        case "discard":
+            do(lambda key: project.discard(chosen, decision_id=key), {fact: "discarded"})
+        case "remove":
+            do(lambda key: project.remove(chosen, decision_id=key), {fact: "removed"})
+        case "name" if unnamed := [each for each in project.categories() if not each.named]:
+            name = f"named {view.position}"
+            do(lambda k: project.name(unnamed[0].id, name, decision_id=k), {f"name {name}": True})
+        case kind:
+            do(lambda key: project.move(chosen, name, decision_id=key), {fact: name})
+            if kind == "undo":
+                do(lambda key: project.undo(decision_id=key), {fact: "open"})
+
+
+def _run(trial: Trial, project: Project, work: Callable[[], object]) -> None:
+    decide(trial, project)
+    trial.journal.do(lambda _: work(), {f"run {len(project.runs()) + 1}": True})
+
+
+def edit(trial: Trial, project: Project) -> None:
+    if project.view().locked.any():
+        project.unlock(0)
+    for _ in range(4):
+        decide(trial, project)
+    trial.journal.do(lambda _: project.set_credits(licence="CC0"), {"licence": "CC0"})
+    trial.journal.do(lambda _: project.set_owner("Ada"), {"owner": "Ada"})
+    project.guests.invite("Grace")
+    trial.journal.do(lambda key: project.lock(0, decision_id=key), {})
+
+
+def compact(trial: Trial, project: Project) -> None:
+    """Refits and regroupings, with the snapshots that follow and the deletion of old files."""
+    for _ in range(3):
+        decide(trial, project)
+        project.review.refit()
+    if most := project.cluster_counts()[1]:
+        project.regroup(trial.rng.randint(1, most))
+
+
+def retrain(trial: Trial, project: Project) -> None:
+    _run(trial, project, project.retrain)
+
+
+def train(trial: Trial, project: Project) -> None:
+    """Without a decision first, so that the checkpoint is resumed."""
+    if project.current_run().network is None:
+        project.retrain(method="selflabel", options={"network": "adapter", "epochs": 2})
+
+
+def add(trial: Trial, project: Project) -> None:
+    if len(project.batches()) < 2:
+        _run(trial, project, lambda: project.add(trial.folder / "batch"))
+
+
+def look(trial: Trial, project: Project) -> None:
+    _run(trial, project, lambda: project.set_look(LOOK))
+
+
+def stream(trial: Trial, project: Project) -> None:
+    def meanwhile(_: Progress) -> None:
+        if trial.rng.random() < 0.3:
+            decide(trial, project)
+
+    project.resume(report=meanwhile)
+
+
+def relink(trial: Trial, project: Project) -> None:
+    if (trial.folder / IMAGES).exists():
+        (trial.folder / IMAGES).rename(trial.folder / "moved")
+    project.relink(trial.folder / "moved")
+    project.resume()
+
+
+def export(trial: Trial, project: Project) -> None:
+    """The table's name tells how many rows it must have."""
+    decide(trial, project)
+    project.export(trial.folder / "out", "folders", confirmed_only=True)
+    project.export(trial.folder / f"out-{len(project.images())}.csv")
+    project.counting.write(project.counts(), trial.folder / "counts.csv")
+
+
+def back_up(trial: Trial, project: Project) -> None:
+    """The name tells how much of the journal the backup must hold."""
+    decide(trial, project)
+    if not (out := trial.folder / f"backup-{len(trial.journal.lines())}").exists():
+        project.backup(out)
+
+
+def damage(trial: Trial) -> None:
+    with trial.open() as project:
+        for _ in range(2):
+            decide(trial, project)
+            project.review.refit()
+    for pattern in ("runs/*/embedding.npy", "runs/*/assignment.npy", "*/*/*-category.npy"):
+        trial.rng.choice(sorted(trial.folder.glob(f"project/{pattern}"))).write_bytes(b"cut")
+    shutil.rmtree(trial.folder / "project" / trial.rng.choice(["features", "views"]))
+
+
+def begin(trial: Trial) -> None:
+    """From the folder of images to the first run."""
+    if not any(trial.folder.glob("project/runs/*")) or not _has_run(trial):
+        sources = trial.folder / IMAGES, trial.folder / "labels.csv"
+        with Project.create(trial.folder / "project", *sources) as project:
+            project.discover_first(PORTION, backbone=trial.backbone, new_classes=3)
+
+
+def _has_run(trial: Trial) -> bool:
+    with trial.open() as project:
+        return bool(project.runs())
+
+
+def opened(work: Callable[[Trial, Project], object]) -> Callable[[Trial], None]:
+    def on_project(trial: Trial) -> None:
+        with trial.open() as project:
+            work(trial, project)
+
+    return on_project
+
+
+@dataclass(frozen=True)
+class Activity:
+    name: str
+    start: str  # the project that it begins with: none, begun, whole or trained
+    work: Callable[[Trial], None]
+    achieved: Callable[[Project], object] = lambda _: True  # beyond what the journal says
+    damages: bool = False  # whether files are damaged before it
+
+
+ACTIVITIES = [
+    Activity("first portion", "none", begin, lambda project: project.runs()),
+    Activity("streaming", "begun", opened(stream), lambda project: not project.waiting()),
+    Activity("relink, streaming", "begun", opened(relink), lambda project: not project.waiting()),
+    Activity("backup, streaming", "begun", opened(back_up)),
+    Activity("edits", "whole", opened(edit)),
+    Activity("refits, snapshots", "whole", opened(compact)),
+    Activity("retrain", "whole", opened(retrain)),
+    Activity("training", "whole", opened(train), lambda project: project.current_run().network),
+    Activity("export", "whole", opened(export)),
+    Activity("repair", "whole", opened(lambda _, project: project.check()), damages=True),
+    Activity("add, network", "trained", opened(add), lambda project: project.batches()[1:]),
+    Activity("look, network", "trained", opened(look), lambda project: project.look() == LOOK),
+    Activity("backup, network", "trained", opened(back_up)),
+]

@@ -1,0 +1,65 @@
+"""What must be true of a trial's folder after each kill, and once its work is finished."""
+
+import csv
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from ncdcore import UNSORTED, Project
+from scripts.kill_test.activities import SIZE, Activity, Trial
+from scripts.kill_test.promises import broken
+
+
+def faults(trial: Trial, activity: Activity, finished: bool) -> Iterator[str]:
+    if not finished and not any(trial.folder.glob("project/runs/*")):
+        return  # Nothing has been promised yet.
+    lines = trial.journal.lines()
+    with trial.open() as project:
+        yield from broken(project, lines)
+        yield from _images_lost(trial, project)
+        if project.seems_damaged() and not activity.damages:
+            yield "a file of the current run is damaged"
+        if finished:
+            yield from _unfinished(project, activity)
+    for backup in trial.folder.glob("backup-*"):
+        with Project(backup) as copy:
+            yield from broken(copy, lines[: int(backup.name.partition("-")[2])])
+            yield from _images_lost(trial, copy)
+            yield from map(str, copy.check())
+    if (out := trial.folder / "out").exists():
+        listed = json.loads((out / "export.json").read_text())["files"]
+        yield from (f"the export lacks {file}" for file in listed if not (out / file).exists())
+    for table in trial.folder.glob("out-*.csv"):
+        if len(_rows(table)) != int(table.stem.partition("-")[2]):
+            yield "the table is incomplete"
+
+
+def _unfinished(project: Project, activity: Activity) -> Iterator[str]:
+    yield from map(str, project.check())
+    if len(project.view().members(UNSORTED)):
+        yield "some images are in no category"
+    if len(project.features()) != len(project.view().category):
+        yield "the features are not those of the images"
+    if not activity.achieved(project):
+        yield "the work was not done"
+
+
+def _images_lost(trial: Trial, project: Project) -> Iterator[str]:
+    """Each file is in the project once, with its given label, or is still to come."""
+    view, images = project.view(), project.sources.collection().images
+    given = {row["path"]: row["label"] for row in _rows(trial.folder / "labels.csv")}
+    removals = {i for e in view.entries if e.kind == "remove" for i in e.images.tolist()}
+    arrived = [i for i, each in enumerate(images) if not view.removed[i] or i in removals]
+    paths = {images[i].path for i in arrived if not images[i].batch}
+    if len({image.path for image in images}) < len(images):
+        yield "an image is in the project twice"
+    if len(paths) + project.waiting() != SIZE:
+        yield f"{len(paths)} images are in, and {project.waiting()} wait"
+    for i in arrived:
+        if images[i].path in given and view.label(view.category[i]) != given[images[i].path]:
+            yield f"{images[i].path} has lost its given label"
+
+
+def _rows(table: Path) -> list[dict[str, str]]:
+    with table.open(newline="", encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
