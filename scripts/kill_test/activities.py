@@ -159,7 +159,7 @@ def opened(work: Callable[[Trial, Project], object]) -> Callable[[Trial], None]:
 @dataclass(frozen=True)
 class Activity:
     name: str
-    start: str  # the project that it begins with: none, begun, whole or trained
+    start: str  # the project that it begins with: one of `starts`
     work: Callable[[Trial], None]
     achieved: Callable[[Project], object] = lambda _: True  # beyond what the journal says
     damages: bool = False  # whether files are damaged before it
@@ -176,6 +176,7 @@ ACTIVITIES = [
     Activity("training", "whole", opened(train), lambda project: project.current_run().network),
     Activity("export", "whole", opened(export)),
     Activity("repair", "whole", opened(lambda _, project: project.check()), damages=True),
+    Activity("migration", "format 1", opened(lambda _, project: project.view())),
     Activity("add, network", "trained", opened(add), lambda project: project.batches()[1:]),
     Activity("look, network", "trained", opened(look), lambda project: project.look() == LOOK),
     Activity("backup, network", "trained", opened(back_up)),

@@ -46,6 +46,8 @@ def _unfinished(project: Project, activity: Activity) -> Iterator[str]:
 
 def _images_lost(trial: Trial, project: Project) -> Iterator[str]:
     """Each file is in the project once, with its given label, or is still to come."""
+    if not (trial.folder / "labels.csv").exists():
+        return  # Of format 1: the journal has its images.
     view, images = project.view(), project.sources.collection().images
     given = {row["path"]: row["label"] for row in _rows(trial.folder / "labels.csv")}
     removals = {i for e in view.entries if e.kind == "remove" for i in e.images.tolist()}

@@ -1,6 +1,7 @@
 """The projects that the work begins with, each in a folder that is copied for a trial."""
 
 import csv
+import json
 import os
 import random
 import shutil
@@ -18,6 +19,7 @@ from scripts.kill_test.activities import IMAGES, SIZE, Trial
 from scripts.kill_test.promises import Journal
 
 BATCH = 12
+FORMAT_1 = Path(__file__).parents[2] / "tests" / "store" / "format-1.zip"
 
 
 def make_all(folder: Path) -> str:
@@ -34,7 +36,17 @@ def make_all(folder: Path) -> str:
         os.environ["NCD_CACHE_DIR"] = str(earlier / "cache")
         with closing(Journal(earlier)) as journal:
             work(Trial(earlier, backbone, journal, random.Random(0)))
+    _format_1(folder / "format 1")
     return backbone
+
+
+def _format_1(folder: Path) -> None:
+    """The tests' project from the first release. Its labels are promised from the start."""
+    shutil.unpack_archive(FORMAT_1, folder)
+    rows = json.loads((folder / "expected.json").read_text())["rows"]
+    labels = {f"image {r[0]}": "open" if r[3] == "predicted" else r[1] for r in rows}
+    with closing(Journal(folder)) as journal:
+        journal.do(lambda _: None, labels)
 
 
 def _tiny_backbone(folder: Path) -> str:

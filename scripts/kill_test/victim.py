@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 FILE_EVENTS = ("os.rename", "os.remove", "os.rmdir", "os.mkdir")
-STATEMENTS = ("BEGIN", "COMMIT")
+CHANGES = ("BEGIN", "INSERT", "UPDATE", "DELETE")  # Inside a transaction, only its end counts.
 
 
 class Writes:
@@ -22,7 +22,9 @@ class Writes:
 
         def traced(*arguments: Any, **options: Any) -> sqlite3.Connection:
             db: sqlite3.Connection = connect(*arguments, **options)
-            db.set_trace_callback(lambda text: self._note(text.startswith(STATEMENTS)))
+            db.set_trace_callback(
+                lambda text: self._note(text.startswith("COMMIT" if db.in_transaction else CHANGES))
+            )
             return db
 
         sqlite3.connect = traced  # type: ignore[assignment]
