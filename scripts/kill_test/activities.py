@@ -8,11 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ncdcore import Look, Project
+from ncdcore import Answer, Look, Project, Response
 from ncdcore.progress import Progress
 from scripts.kill_test.promises import Journal
 
 SIZE, PORTION = 96, 24  # so that there are two rounds
+CHECKED = 20
 LOOK = Look(projection="max")
 IMAGES = Path("project", "imported")
 
@@ -37,7 +38,7 @@ def decide(trial: Trial, project: Project) -> None:
         return
     chosen, name = [trial.rng.choice(free)], trial.rng.choice("abc")
     fact = f"image {images[chosen[0]].path}"
-    match trial.rng.choice(["move", "discard", "remove", "undo", "name"]):
+    match trial.rng.choice(["move", "discard", "remove", "undo", "redo", "name", "merge"]):
         case "discard":
             do(lambda key: project.discard(chosen, decision_id=key), {fact: "discarded"})
         case "remove":
@@ -45,10 +46,16 @@ def decide(trial: Trial, project: Project) -> None:
         case "name" if unnamed := [each for each in project.categories() if not each.named]:
             name = f"named {view.position}"
             do(lambda k: project.name(unnamed[0].id, name, decision_id=k), {f"name {name}": True})
+        case "merge":
+            own, known = f"merged {view.position}", view.label(min(view.state.known))
+            do(lambda key: project.move(chosen, own, decision_id=key), {fact: own})
+            do(lambda key: project.merge([own], into=known, decision_id=key), {fact: known})
         case kind:
             do(lambda key: project.move(chosen, name, decision_id=key), {fact: name})
-            if kind == "undo":
+            if kind in ("undo", "redo"):
                 do(lambda key: project.undo(decision_id=key), {fact: "open"})
+            if kind == "redo":
+                do(lambda key: project.redo(decision_id=key), {fact: name})
 
 
 def _run(trial: Trial, project: Project, work: Callable[[], object]) -> None:
@@ -57,14 +64,39 @@ def _run(trial: Trial, project: Project, work: Callable[[], object]) -> None:
 
 
 def edit(trial: Trial, project: Project) -> None:
+    do = trial.journal.do
     if project.view().locked.any():
-        project.unlock(0)
+        do(lambda key: project.unlock(0, decision_id=key), {"locked": False})
     for _ in range(4):
         decide(trial, project)
-    trial.journal.do(lambda _: project.set_credits(licence="CC0"), {"licence": "CC0"})
-    trial.journal.do(lambda _: project.set_owner("Ada"), {"owner": "Ada"})
-    project.guests.invite("Grace")
-    trial.journal.do(lambda key: project.lock(0, decision_id=key), {})
+    child, parent = min(project.view().state.known), f"rank {project.view().position}"
+    do(lambda key: project.set_parent(child, parent, decision_id=key), {f"above {child}": parent})
+    do(lambda _: project.set_credits(licence="CC0"), {"licence": "CC0"})
+    do(lambda _: project.set_owner("Ada"), {"owner": "Ada"})
+    do(lambda _: project.guests.invite("Grace"), {"guest Grace": True})
+    do(lambda key: project.lock(0, decision_id=key), {"locked": True})
+
+
+def check(trial: Trial, project: Project) -> None:
+    """A spot check. An answer is several entries of the log, which must come all or not at all."""
+    review, images = project.review, project.sources.collection().images
+    if not (review.unchecked() or review.accuracy()):
+        review.begin_spot_check(CHECKED, seed=0)
+    while review.unchecked() and (page := review.next_question()):
+        labels = [project.view().label(choices[0]) for choices in page.choices]
+        trial.journal.do(
+            lambda key: review.answer(page, Answer(Response.YES), decision_id=key),
+            {f"image {images[i].path}": label for i, label in zip(page.shown, labels, strict=True)},
+        )
+
+
+def explore(trial: Trial, project: Project) -> None:
+    """What is computed on demand, and kept in the project or in the cache."""
+    decide(trial, project)
+    project.map("tsne")
+    project.find.duplicates()
+    project.find.suspect_labels()
+    project.sources.thumbnail(trial.rng.randrange(SIZE))
 
 
 def compact(trial: Trial, project: Project) -> None:
@@ -115,6 +147,8 @@ def export(trial: Trial, project: Project) -> None:
     decide(trial, project)
     project.export(trial.folder / "out", "folders", confirmed_only=True)
     project.export(trial.folder / f"out-{len(project.images())}.csv")
+    project.export(trial.folder / "out.zip", "ecotaxa", confirmed_only=True)
+    project.export(trial.folder / "out.safetensors", "model")
     project.counting.write(project.counts(), trial.folder / "counts.csv")
 
 
@@ -127,7 +161,7 @@ def back_up(trial: Trial, project: Project) -> None:
 
 def damage(trial: Trial) -> None:
     with trial.open() as project:
-        for _ in range(2):
+        while not any(project.folder.glob("runs/refits/*")):  # After an undo, there is no refit.
             decide(trial, project)
             project.review.refit()
     for pattern in ("runs/*/embedding.npy", "runs/*/assignment.npy", "*/*/*-category.npy"):
@@ -171,6 +205,8 @@ ACTIVITIES = [
     Activity("relink, streaming", "begun", opened(relink), lambda project: not project.waiting()),
     Activity("backup, streaming", "begun", opened(back_up)),
     Activity("edits", "whole", opened(edit)),
+    Activity("spot check", "whole", opened(check), lambda project: project.review.accuracy()),
+    Activity("map, duplicates", "whole", opened(explore)),
     Activity("refits, snapshots", "whole", opened(compact)),
     Activity("retrain", "whole", opened(retrain)),
     Activity("training", "whole", opened(train), lambda project: project.current_run().network),

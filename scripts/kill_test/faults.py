@@ -2,10 +2,11 @@
 
 import csv
 import json
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from ncdcore import UNSORTED, Project
+from ncdcore import UNSORTED, Classifier, Project
 from scripts.kill_test.activities import SIZE, Activity, Trial
 from scripts.kill_test.promises import broken
 
@@ -26,10 +27,18 @@ def faults(trial: Trial, activity: Activity, finished: bool) -> Iterator[str]:
             yield from broken(copy, lines[: int(backup.name.partition("-")[2])])
             yield from _images_lost(trial, copy)
             yield from map(str, copy.check())
-    if (out := trial.folder / "out").exists():
+    yield from _exports_incomplete(trial.folder)
+
+
+def _exports_incomplete(folder: Path) -> Iterator[str]:
+    if (out := folder / "out.zip").exists() and not zipfile.is_zipfile(out):
+        yield "the zip is incomplete"
+    if (out := folder / "out.safetensors").exists():
+        Classifier.load(out)
+    if (out := folder / "out").exists():
         listed = json.loads((out / "export.json").read_text())["files"]
         yield from (f"the export lacks {file}" for file in listed if not (out / file).exists())
-    for table in trial.folder.glob("out-*.csv"):
+    for table in folder.glob("out-*.csv"):
         if len(_rows(table)) != int(table.stem.partition("-")[2]):
             yield "the table is incomplete"
 

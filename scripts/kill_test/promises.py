@@ -38,6 +38,9 @@ class Journal:
 def facts(project: Project) -> dict[str, Any]:
     view, credits = project.view(), project.credits()
     found: dict[str, Any] = {"licence": credits.licence, "owner": project.owner}
+    found["locked"] = bool(view.locked.any())
+    found |= {f"guest {guest.name}": True for guest in project.guests.all()}
+    found |= {f"above {child}": view.label(parent) for child, parent in view.state.parents.items()}
     found |= {f"run {run.id}": True for run in project.runs()}
     found |= {f"name {name}": True for name in view.state.names.values()}
     for i, image in enumerate(project.sources.collection().images):
