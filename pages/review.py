@@ -59,7 +59,7 @@ shown = [*question.shown, *question.beside] if question else []
 data = {
     "question": vars(question) if question else None,
     "project": project_key(project.folder),
-    "number": project.review.revision() - sum(each.adopted for each in project.runs()),
+    "number": f"{steps}-{last}",  # A run or a round of images leaves the marks on the page.
     "thumbnails": inline_thumbnails(project, shown),
 }
 mount("review", categories_data(project, view) | data)

@@ -22,7 +22,7 @@ def panel(project: Project, view: View, question: Question | None) -> None:
             if (~view.verified & ~view.discarded & view.locked).any():
                 advice = "Those of a locked batch are asked about only in checks."
             say(f"{counted(unconfirmed, 'image')} unconfirmed. {advice}", "muted")
-    if st.button("Spot check"):
+    if not project.waiting() and st.button("Spot check"):
         _begin(project, view)
 
 
