@@ -28,7 +28,7 @@ mount("heading", categories_data(project, view) | confounds_data(project) | fact
 grid(
     project,
     view,
-    project.find.typical_first(ids),
+    ids,
     name=f"category-{shown}",
     empty=EMPTY.get(shown, "This category is empty. Move images here, or merge it into another."),
     home=shown,

@@ -64,7 +64,7 @@ with right:
     grid(
         project,
         view,
-        project.find.typical_first(tab.lasso),
+        tab.lasso,
         name=f"lasso-{tab.lasso_id}",
         empty="Drag a loop around some points to see their images here. Scroll to zoom.",
     )

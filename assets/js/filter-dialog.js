@@ -2,18 +2,11 @@
 
 import { openDialog } from "./dialogs.js";
 import { button, dot, h } from "./dom.js";
-import { fetchField, valueText } from "./fields.js";
+import { fieldNames, valueText } from "./fields.js";
 import { inTreeOrder, ranksOf } from "./lineage.js";
+import { fetchFrom } from "./listing.js";
 
 export const CATEGORY = ""; // Stands for a field's name, where the categories are meant.
-const LISTED_AT_MOST = 200;
-const TICKED_NUMBERS = 12; // More are quicker to give as a range.
-
-function tally(keys) {
-  const counts = new Map();
-  for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
-  return counts;
-}
 
 function tick(value, checked, count, ...label) {
   const box = h("input", { type: "checkbox", value, checked });
@@ -30,8 +23,8 @@ function ticks(rows, condition) {
   return { rows, read };
 }
 
-function categoryForm(categories, members, before) {
-  const own = tally(members.map(({ category }) => category));
+function categoryForm(categories, { counts }, before) {
+  const own = new Map(counts);
   const listed = inTreeOrder(categories);
   const below = (id) => listed.filter(({ ancestry }) => ancestry.includes(id));
   const shown = listed
@@ -51,61 +44,57 @@ function categoryForm(categories, members, before) {
   return ticks(rows, (values) => ({ categories: values.map(Number) }));
 }
 
-function fieldForm(field, members, before) {
-  const counts = tally(members.map(({ id }) => field.codes[id]));
-  const here = [...field.values.keys()].filter(
-    (code) => counts.has(code) || before?.values?.includes(field.values[code]),
-  );
-  const ranged = field.ordered && field.present > TICKED_NUMBERS;
-  if (!ranged && here.length <= LISTED_AT_MOST) {
-    const rows = here.map((code) => {
-      const value = field.values[code];
+function fieldForm({ counts, ends, numeric }, before) {
+  if (counts) {
+    const rows = counts.map(([value, count]) => {
       const checked = Boolean(before?.values?.includes(value));
-      return tick(value, checked, counts.get(code) ?? 0, h("span", {}, valueText(value)));
+      return tick(value, checked, count, h("span", {}, valueText(value)));
     });
     return ticks(rows, (values) => ({ values }));
   }
-  const present = here.filter((code) => code < field.present);
-  const input = (name, code) =>
+  const input = (name, placeholder = "") =>
     h("input", {
       value: before?.[name] ?? "",
-      placeholder: field.values[code] ?? "",
-      pattern: field.numbers ? "\\s*-?\\d*[.,]?\\d+([eE][\\-+]?\\d+)?\\s*" : ".*",
-      title: field.numbers ? "A number" : "",
+      placeholder,
+      pattern: numeric ? "\\s*-?\\d*[.,]?\\d+([eE][\\-+]?\\d+)?\\s*" : ".*",
+      title: numeric ? "A number" : "",
     });
-  if (!ranged) {
+  if (!ends) {
     const text = input("contains");
     const read = () => text.value.trim() && { contains: text.value.trim() };
     return { rows: [h("label", {}, "Contains", text)], read };
   }
-  const [low, high] = [input("from", present[0]), input("to", present.at(-1))];
+  const [low, high] = [input("least", ends[0]), input("most", ends[1])];
   const read = () => {
-    const [from, to] = [low.value.trim(), high.value.trim()];
-    return (from || to) && { from, to };
+    const [least, most] = [low.value.trim(), high.value.trim()];
+    return (least || most) && { least, most };
   };
   return { rows: [h("label", {}, "From", low), h("label", {}, "To", high)], read };
 }
 
 /** `onChosen` gets a field's name and its condition, or nothing if it is to have none. */
-export function chooseFilter({ root, data, members }, conditions, first, onChosen) {
-  const several = new Set(members.map(({ category }) => category)).size > 1;
-  const names = [...data.fields, ...(several || conditions.has(CATEGORY) ? [CATEGORY] : [])];
-  const options = names.map((name) => new Option(name || "Category", name, false, name === first));
-  const choice = h("select", { ariaLabel: "Field", autofocus: true }, ...options);
+export function chooseFilter(grid, conditions, first, onChosen) {
+  const choice = h("select", { ariaLabel: "Field", autofocus: true });
   const list = h("div.options");
+  const say = (text) => list.replaceChildren(h("p.empty", {}, text));
   let form = null;
-  choice.onchange = async () => {
-    const name = choice.value;
-    form = null;
-    list.replaceChildren();
-    const field = name !== CATEGORY && (await fetchField(data, name));
-    if (choice.value !== name) return;
+  const showForm = async () => {
+    const [name, { data }] = [choice.value, grid];
     const before = conditions.get(name);
-    form = field
-      ? fieldForm(field, members, before)
-      : categoryForm(data.categories, members, before);
+    form = null;
+    say("Counting…");
+    const found = await fetchFrom(data, "filter", [name, before?.values ?? []]);
+    if (choice.value !== name) return;
+    form = name ? fieldForm(found, before) : categoryForm(data.categories, found, before);
     list.replaceChildren(...form.rows);
   };
+  const showFields = async () => {
+    const several = grid.data.mixed || conditions.has(CATEGORY);
+    for (const name of [...(await fieldNames(grid.data)), ...(several ? [CATEGORY] : [])])
+      choice.add(new Option(name || "Category", name, false, name === first));
+    await showForm();
+  };
+  choice.onchange = () => showForm().catch(({ message }) => say(message));
   const onsubmit = (event) => {
     event.preventDefault();
     dialog.close();
@@ -118,6 +107,6 @@ export function chooseFilter({ root, data, members }, conditions, first, onChose
     h("button.primary", { type: "submit" }, "Apply"),
   );
   const header = h("header", {}, h("h2", {}, "Show only images with"), choice);
-  const dialog = openDialog(root, "Filter", h("form", { onsubmit }, header, list, footer));
-  choice.onchange();
+  const dialog = openDialog(grid.root, "Filter", h("form", { onsubmit }, header, list, footer));
+  showFields().catch(({ message }) => say(message));
 }

@@ -40,7 +40,7 @@ export function keyActions(grid) {
     e: () => grid.enlarge(),
     f: () => grid.fields.choose(),
     a: () => grid.select(grid.shown),
-    "shift+a": () => grid.select(grid.items),
+    "shift+a": () => grid.selectAll(),
     escape: () => grid.deselect(),
     " ": () => grid.toggleAtCursor(),
     "[": () => grid.turn(-1),
@@ -112,24 +112,24 @@ export class Controls {
     this.views = h("div.bar", {}, views, h("span.row", {}, this.range, h("span.joined", {}, this.previous, this.next)));
   }
 
-  draw({ items, members, filterable, shown, first, selection, fields, data: { home, notes } }) {
-    this.order.hidden = Boolean(notes);
+  draw({ list: { total, members }, filterable, shown, first, selection, fields, data: { home, ranked } }) {
+    this.order.hidden = ranked;
     for (const each of this.order.children) each.ariaPressed = !fields.sorted && each.value === preferences.order;
     this.filter.hidden = !filterable;
     const selected = selection.ids.size;
     this.count.textContent = selected ? `${selected.toLocaleString("en")} selected` : "";
     this.none.hidden = !selected;
-    this.page.disabled = !items.length;
-    this.all.hidden = items.length === shown.length;
-    this.all.textContent = `Select all ${items.length.toLocaleString("en")}`;
+    this.page.disabled = !total;
+    this.all.hidden = total === shown.length;
+    this.all.textContent = `Select all ${total.toLocaleString("en")}`;
     for (const action of Object.values(this.actions)) action.disabled = !selected && selection.cursor === null;
     const { confirm, reject, discard, restore, remove } = this.actions;
     confirm.hidden = reject.hidden = home === UNSORTED || home === DISCARDED;
     discard.hidden = home === DISCARDED;
     restore.hidden = remove.hidden = home !== DISCARDED;
-    this.range.textContent = items.length ? `${first + 1}–${first + shown.length} of ${items.length.toLocaleString("en")}` : "";
-    if (members.length > items.length) this.range.append(`${items.length ? " · " : ""}${(members.length - items.length).toLocaleString("en")} hidden`);
+    this.range.textContent = total ? `${(first + 1).toLocaleString("en")}–${(first + shown.length).toLocaleString("en")} of ${total.toLocaleString("en")}` : "";
+    if (members > total) this.range.append(`${total ? " · " : ""}${(members - total).toLocaleString("en")} hidden`);
     this.previous.disabled = !first;
-    this.next.disabled = first + shown.length >= items.length;
+    this.next.disabled = first + shown.length >= total;
   }
 }

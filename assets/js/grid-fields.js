@@ -1,7 +1,7 @@
 // A grid's use of the fields: filters, the order, and tiles at one scale.
 
 import { button, h } from "./dom.js";
-import { byField, conditionText, fetchColumn, fetchField, meets, valueText } from "./fields.js";
+import { conditionText, fieldNames } from "./fields.js";
 import { CATEGORY, chooseFilter } from "./filter-dialog.js";
 
 // These outlast a change of category or screen, but not of project.
@@ -14,9 +14,7 @@ const chosen = {
 };
 
 export class GridFields {
-  fields = new Map(); // those that are in use, by name
-  sides = null;
-  order = h("select", { ariaLabel: "Sort by a field" });
+  order = h("select", { ariaLabel: "Sort by a field" }, new Option("Sort by…", ""));
   direction = button("", () => this.change({ descending: !chosen.descending }));
   filter = button("Filter…", () => this.choose(), { key: "F" });
   scale = button("Same scale", () => this.change({ scaled: !chosen.scaled }), {
@@ -32,27 +30,32 @@ export class GridFields {
     };
   }
 
-  /** Fetch what the choices need, and then let the grid go on. If that is nothing, at once. */
-  prepare(proceed) {
-    const { data } = this.grid;
+  /** Drop the choices that were about another project or list, and offer this project's fields. */
+  follow(data) {
     if (chosen.images !== data.images)
       Object.assign(chosen, { images: data.images, conditions: new Map(), sortBy: "" });
     if (this.list !== data.name) chosen.conditions.delete(CATEGORY); // Each list has its own.
-    if (this.source !== `${data.images} ${data.run}`) [this.fields, this.sides] = [new Map(), null];
-    Object.assign(this, { list: data.name, source: `${data.images} ${data.run}` });
-    const names = [chosen.sortBy, ...chosen.conditions.keys()];
-    const waits = names
-      .filter((name) => name && !this.fields.has(name))
-      .map(async (name) => this.fields.set(name, await fetchField(data, name)));
-    if (chosen.scaled && !this.sides)
-      waits.push(fetchColumn(data, "sides").then((sides) => (this.sides = sides)));
-    if (waits.length) Promise.all(waits).then(proceed);
-    else proceed();
+    this.list = data.name;
+    const offer = (names) => {
+      if (this.names === names) return;
+      const options = names.map((name) => new Option(`By ${name}`, name));
+      this.order.replaceChildren(this.order.firstChild, ...options);
+      this.order.value = chosen.sortBy;
+      this.names = names;
+    };
+    fieldNames(data).then(offer, () => {}); // If the server is away, the grid says so.
+  }
+
+  /** As the server takes them. */
+  get choices() {
+    const { sortBy, descending, conditions, scaled } = chosen;
+    return { sort_by: sortBy, descending, conditions: Object.fromEntries(conditions), scaled };
   }
 
   change(choices) {
     Object.assign(chosen, choices);
-    this.prepare(() => ("scaled" in choices ? this.grid.draw() : this.grid.restart()));
+    if ("scaled" in choices) this.grid.fetch();
+    else this.grid.restart();
   }
 
   choose(first = [...chosen.conditions.keys()].at(-1)) {
@@ -66,20 +69,9 @@ export class GridFields {
     this.change({ conditions });
   }
 
-  /** A function that says whether an item meets every condition. */
-  get test() {
-    const tests = [...chosen.conditions].map(([name, condition]) => {
-      if (name === CATEGORY) return ({ category }) => condition.categories.includes(category);
-      const allowed = this.fields.has(name) ? meets(condition, this.fields.get(name)) : () => false;
-      return ({ id }) => allowed(id);
-    });
-    return (item) => tests.every((test) => test(item));
-  }
-
-  sort(items) {
-    const field = this.fields.get(chosen.sortBy);
-    const compare = field && byField(field, chosen.descending);
-    if (compare) items.sort((a, b) => compare(a.id, b.id));
+  /** The categories that the filter admits, if it is about them. */
+  get ticked() {
+    return chosen.conditions.get(CATEGORY)?.categories;
   }
 
   get sorted() {
@@ -90,35 +82,17 @@ export class GridFields {
     chosen.sortBy = "";
   }
 
-  /** The value by which an image is sorted, if it is. */
-  caption(id) {
-    const field = this.fields.get(chosen.sortBy);
-    return field && valueText(field.values[field.codes[id]]);
-  }
-
-  /** The share of its tile that an image takes. The largest of the list takes all. */
-  share(id) {
-    return (this.largest && this.sides[id] / this.largest) || 1;
-  }
-
   draw() {
-    const { board, data, items } = this.grid;
-    const sides = chosen.scaled && this.sides;
-    this.largest = sides ? items.reduce((most, { id }) => Math.max(most, sides[id]), 0) : 0;
-    board.classList.toggle("scaled", this.largest > 0);
-    if (this.listed !== `${data.fields}`) {
-      const options = data.fields.map((name) => new Option(`By ${name}`, name));
-      this.order.replaceChildren(new Option("Sort by…", ""), ...options);
-      this.listed = `${data.fields}`;
-    }
+    const { board, data } = this.grid;
+    board.classList.toggle("scaled", data.largest > 0);
     this.order.value = chosen.sortBy;
     this.direction.hidden = !chosen.sortBy;
     this.direction.textContent = chosen.descending ? "↓" : "↑";
     this.direction.ariaLabel = this.direction.title = "Reverse the order";
     this.scale.ariaPressed = chosen.scaled;
     const chips = [...chosen.conditions].map(([name, condition]) => this.chip(name, condition));
-    if (this.largest)
-      chips.push(h("span.muted", {}, `A tile spans ${this.largest} of the files' pixels.`));
+    if (data.largest)
+      chips.push(h("span.muted", {}, `A tile spans ${data.largest} of the files' pixels.`));
     this.chips.replaceChildren(...chips);
     this.chips.hidden = !chips.length;
   }

@@ -1,12 +1,14 @@
-// A paged grid of images. Selecting, paging and an action's effect never wait for Python.
+// A paged grid of images. Selecting on a page, paging and an action's effect never wait for Python.
 
 import { ask, pickCategory } from "./dialogs.js";
 import { arrange, component, counted, dot, h, picture, wrappable } from "./dom.js";
+import { valueText } from "./fields.js";
 import { Controls, DECIDING_KEYS, keyActions, preferences } from "./grid-controls.js";
 import { GridFields } from "./grid-fields.js";
-import { DISCARDED, GIVEN, PREDICTED, UNSORTED, anticipateItems, categoryOf, standing } from "./items.js";
+import { DISCARDED, PREDICTED, UNSORTED, categoryOf, standing } from "./items.js";
 import { onKey } from "./keys.js";
 import { branchOf, lineageText } from "./lineage.js";
+import { AHEAD, anticipateList, fetchAll, fetchFrom } from "./listing.js";
 import { anticipate } from "./naming.js";
 import { after, send } from "./outbox.js";
 import { BOUNCE_MS, Gate } from "./pace.js";
@@ -15,10 +17,9 @@ import { enlarge } from "./viewer.js";
 
 const SIZES = { small: { width: 76, rows: 7 }, medium: { width: 108, rows: 5 }, large: { width: 190, rows: 3 } };
 
-const ORDERS = {
-  typical: (a, b) => (a.source === GIVEN) - (b.source === GIVEN), // Given labels need no checking.
-  doubtful: (a, b) => a.source - b.source || a.confidence - b.confidence,
-};
+const AWAY = "The images cannot be fetched, since the app does not answer. Is it still running?";
+
+let openings = 0;
 
 class Grid {
   selection = new Selection();
@@ -26,33 +27,73 @@ class Grid {
   controls = new Controls(this);
   gate = new Gate();
   tiles = new Map();
+  early = []; // the keys that were pressed while a list was being opened
   board = h("div.tiles", { role: "listbox", ariaMultiSelectable: "true", ariaLabel: "Images" });
   empty = h("p.empty");
-  root = h("div.ncd.grid", {}, this.controls.views, this.fields.chips, this.controls.top, this.board, this.empty);
+  notice = h("p.notice", { role: "status" });
+  root = h("div.ncd.grid", {}, this.controls.views, this.fields.chips, this.controls.top, this.notice, this.board, this.empty);
 
   constructor() {
     const actions = keyActions(this);
     onKey(this.root, (key, _, held) => {
-      const mine = key in actions && this.data.ids.length > 0 && this.items;
-      if (mine && !(held && DECIDING_KEYS.includes(key))) actions[key]();
+      const mine = key in actions && (!this.items || this.data.listed > 0);
+      const decides = DECIDING_KEYS.includes(key);
+      if (mine && this.items && !(held && decides)) actions[key]();
+      // Nothing is decided about a list that is not there yet.
+      else if (mine && !this.items && !decides && key !== "m") this.early.push(actions[key]);
       return mine;
     });
+    this.controls.top.hidden = this.controls.views.hidden = true;
     new ResizeObserver(() => requestAnimationFrame(() => this.draw())).observe(this.root);
   }
 
-  update(data) {
-    const other = data.name !== this.data?.name || data.images !== this.data.images;
-    this.data = data;
-    if (other) this.ranks = this.items = null; // Until the fields that it is filtered by have come.
-    this.fields.prepare(() => (this.ranks ? this.refresh() : this.restart()));
+  // `this.data` stays what is on screen until the images of the `latest` have come.
+  update(latest) {
+    const other = latest.name !== this.latest?.name || latest.images !== this.latest.images;
+    this.latest = latest;
+    this.fields.follow(latest);
+    if (other) this.restart();
+    else this.fetch();
   }
 
   restart() {
-    this.ranks = new Map();
-    this.selection = new Selection();
-    this.tiles.clear();
-    this.first = 0;
+    Object.assign(this, { opened: `${Date.now()}-${openings++}`, selection: new Selection(), items: null, first: 0, early: [] });
+    this.board.inert = this.controls.top.inert = true;
+    this.notice.textContent = "Sorting the images…";
+    this.overtaken = true;
+    this.fetch();
+  }
+
+  get choices() {
+    const count = this.first + (this.items ? this.list.gone : 0) + AHEAD;
+    const further = this.items?.findLast(({ id }) => this.selection.ids.has(id))?.id;
+    const unconfirmed = preferences.filter === "unconfirmed";
+    return { ...this.fields.choices, opened: this.opened, count, further, order: preferences.order, unconfirmed };
+  }
+
+  // One request at a time, so that the answers come in their order.
+  async fetch() {
+    this.wanted = true;
+    if (this.root.ariaBusy === "true") return;
+    this.root.ariaBusy = true;
+    while (this.wanted) {
+      const { latest, choices } = this;
+      this.wanted = this.overtaken = false;
+      const part = await fetchFrom(latest, "part", choices).catch((error) => error);
+      if (this.overtaken) this.wanted = true;
+      else if (!(part instanceof Error)) this.take({ ...latest, ...part });
+      else if (!this.wanted) this.notice.textContent = part instanceof TypeError ? AWAY : part.message;
+    }
+    this.root.ariaBusy = false;
+  }
+
+  take(data) {
+    if (!this.items) this.tiles.clear();
+    this.data = data;
+    this.board.inert = this.controls.top.inert = false;
+    this.notice.textContent = "";
     this.refresh();
+    for (const press of this.early.splice(0)) if (data.listed) press();
   }
 
   // A list that a button acts on as a whole is shown whole: a field's filter only dims the others.
@@ -61,28 +102,18 @@ class Grid {
   }
 
   get emptiness() {
-    const { members, data } = this;
-    if (members.length && !members.some(this.fields.test)) return `None of the ${counted(members.length, "image")} here passes the filter.`;
-    if (members.length) return `Nothing here is unconfirmed. Choose All to see the ${counted(members.length, "confirmed or given image")}.`;
-    return data.home === null && data.ids.length ? "Every image in this list has been discarded." : data.empty;
+    const { list: { members, passing }, data } = this;
+    if (members && !passing) return `None of the ${counted(members, "image")} here passes the filter.`;
+    if (members) return `Nothing here is unconfirmed. Choose All to see the ${counted(members, "confirmed or given image")}.`;
+    return data.home === null && data.listed ? "Every image in this list has been discarded." : data.empty;
   }
 
-  // An image keeps its rank for as long as the list is open, so nothing jumps under the hand.
   refresh() {
-    const { home, handled } = this.data;
-    const all = anticipateItems(this.data, after(handled));
-    if (!this.data.notes) all.sort(ORDERS[preferences.order]);
-    this.fields.sort(all);
-    const { test } = this.fields;
-    for (const item of all) item.dimmed = !test(item);
-    all.sort((a, b) => a.dimmed - b.dimmed);
-    this.branch = new Set(home > 0 ? branchOf(home, this.data.categories) : [home]);
-    for (const { id } of all) if (!this.ranks.has(id)) this.ranks.set(id, this.ranks.size);
-    this.members = all.filter((item) => (home === DISCARDED ? item.discarded && !item.removed : !item.discarded && (home === null || this.branch.has(item.category))));
-    this.items = this.members
-      .filter((item) => this.data.whole || !item.dimmed)
-      .filter((item) => !this.filterable || preferences.filter === "all" || item.source === PREDICTED)
-      .sort((a, b) => this.ranks.get(a.id) - this.ranks.get(b.id));
+    const { home, handled, categories } = this.data;
+    this.branch = new Set(home > 0 ? branchOf(home, categories) : [home]);
+    const unconfirmed = this.filterable && preferences.filter === "unconfirmed";
+    this.list = anticipateList(this.data, after(handled), { branch: this.branch, ticked: this.fields.ticked, unconfirmed });
+    this.items = this.list.items;
     this.selection.keepWithin(this.items);
     this.draw();
   }
@@ -103,10 +134,12 @@ class Grid {
     this.board.style.setProperty("--columns", this.columns);
     arrange(this.board, [...this.tiles.values()]);
     this.controls.draw(this);
-    this.controls.top.hidden = this.controls.views.hidden = !this.members.length;
-    this.empty.hidden = this.items.length > 0;
+    this.controls.top.hidden = this.controls.views.hidden = !this.list.members;
+    this.empty.hidden = this.list.total > 0;
     this.empty.textContent = this.emptiness;
     for (const { id } of this.items.slice(this.first + this.pageSize, this.first + 2 * this.pageSize)) this.preload(id);
+    const { described, total } = this.data;
+    if (described < total && this.list.total && this.first + this.list.gone + AHEAD / 2 > described) this.fetch();
   }
 
   preload(id) {
@@ -124,15 +157,15 @@ class Grid {
     const [, badge, caption] = tile.children;
     const { badge: text, tone } = standing(item, this.data.doubtfulBelow);
     Object.assign(badge, { className: `badge ${tone}`, textContent: text, hidden: !text });
-    const value = this.fields.caption(item.id);
+    const value = valueText(item.value);
     const { colour, label } = categoryOf(item, this.data.categories);
     caption.hidden = !this.labelled && !value;
-    caption.replaceChildren(...(this.labelled ? [dot(colour), ...wrappable(this.data.notes?.[item.id] ?? label)] : []), ...(value ? [h("div", {}, value)] : []));
-    tile.style.setProperty("--share", this.fields.share(item.id));
-    tile.classList.toggle("dimmed", item.dimmed);
+    caption.replaceChildren(...(this.labelled ? [dot(colour), ...wrappable(item.note || label)] : []), ...(value ? [h("div", {}, value)] : []));
+    tile.style.setProperty("--share", item.side / this.data.largest || 1);
+    tile.classList.toggle("dimmed", Boolean(item.dimmed));
     tile.dataset.image = item.id;
     tile.ariaLabel = this.describe(item);
-    tile.title = this.data.notes?.[item.id] ?? tile.ariaLabel;
+    tile.title = item.note || tile.ariaLabel;
     tile.ariaSelected = this.selection.ids.has(item.id);
     tile.classList.toggle("cursor", index === this.selection.cursor);
     tile.ondblclick = () => this.enlarge(index);
@@ -151,6 +184,17 @@ class Grid {
     this.draw();
   }
 
+  // Of the list as it is on screen, so that an action names each image, as it was shown.
+  selectAll() {
+    if (this.data.ids.length < this.data.total) {
+      const all = fetchAll(this.data, this.choices);
+      if (!all) return void (this.notice.textContent = "The whole list could not be fetched, so no more is selected. Try again.");
+      this.overtaken = true; // A part that is on its way would be too short.
+      this.take({ ...this.data, ...all });
+    }
+    this.select(this.items);
+  }
+
   deselect() {
     this.selection = new Selection();
     this.draw();
@@ -158,7 +202,7 @@ class Grid {
 
   turn(pages) {
     const first = this.first + pages * this.pageSize;
-    if (first < 0 || first >= this.items.length) return;
+    if (!this.items || first < 0 || first >= this.items.length) return;
     this.first = first;
     if (this.selection.cursor !== null) this.selection.cursor = first;
     this.draw();

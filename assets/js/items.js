@@ -11,7 +11,7 @@ export function anticipateItems(data, waiting) {
     confidence: data.confidence[i],
     discarded: Boolean(data.discarded[i]),
   }));
-  const byId = new Map(items.map((item) => [item.id, item]));
+  const byId = new Map(waiting.length ? items.map((item) => [item.id, item]) : []);
   for (const { type, details } of waiting) {
     const effect = {
       confirm: { source: CONFIRMED, confidence: 100, discarded: false },

@@ -38,8 +38,7 @@ export class Selection {
   }
 
   keepWithin(items) {
-    const present = new Set(items.map(({ id }) => id));
-    this.ids = new Set([...this.ids].filter((id) => present.has(id)));
+    this.ids = new Set(items.filter(({ id }) => this.ids.has(id)).map(({ id }) => id));
     if (this.cursor !== null) this.cursor = items.length ? Math.min(this.cursor, items.length - 1) : null;
   }
 

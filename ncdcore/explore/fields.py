@@ -2,11 +2,14 @@
 
 import math
 import re
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+
+from ncdcore.errors import CuratorError
 
 MISSING = frozenset({"", "na", "n/a", "nan", "null"})
 DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -40,6 +43,33 @@ class Field:
     def ordered(self) -> bool:
         """Whether one value is more than another, as numbers and dates are."""
         return self.numbers is not None or self.dated
+
+    def places(self, descending: bool = False) -> np.ndarray:
+        """(N,) to sort the images by. Those without a value come last, whichever the direction."""
+        own = -self.codes if descending else self.codes
+        return np.where(self.codes < self.present, own, self.present)
+
+    def among(self, wanted: Iterable[str]) -> np.ndarray:
+        """For each of `values`, whether it is one of these."""
+        return np.fromiter(map(set(wanted).__contains__, self.values), bool)
+
+    def containing(self, text: str) -> np.ndarray:
+        """For each of `values`, whether it contains the text, in any case."""
+        return np.fromiter((text.lower() in value.lower() for value in self.values), bool)
+
+    def between(self, least: str, most: str) -> np.ndarray:
+        """For each of `values`, whether it is in the range, with its ends. An empty one is open."""
+        within = np.zeros(len(self.values), bool)
+        if self.numbers is None:  # A time within the last day counts as up to that day.
+            texts = self.values[: self.present]
+            within[: self.present] = [least <= text and text[: len(most)] <= most for text in texts]
+            return within
+        try:
+            low, high = (float(end.replace(",", ".")) for end in (least or "-inf", most or "inf"))
+        except ValueError as error:
+            raise CuratorError(f"'{self.name}' is numeric: give a range of numbers.") from error
+        within[bisect_left(self.numbers, low) : bisect_right(self.numbers, high)] = True
+        return within
 
     def by_day(self) -> "Field":
         return Field.of(

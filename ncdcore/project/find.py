@@ -19,7 +19,7 @@ from ncdcore.numerics.neighbours import ChangingSet
 from ncdcore.numerics.rows import lowest
 from ncdcore.pipeline.intake import project_features, saved_views
 from ncdcore.progress import Report, silent
-from ncdcore.store.catalogue import collection_stamp
+from ncdcore.store.catalogue import collection_stamp, count_images, read_paths
 
 RANKED = 500  # A ranking has no natural end, and nobody pages further.
 Found = TypeVar("Found")
@@ -36,9 +36,10 @@ class Find:
 
     def by_path(self, text: str) -> list[int]:
         """The images whose path contains the text, in any case and with either slash."""
-        text, images = _folded(text), self._ledger.collection().images
-        present = np.flatnonzero(~self._ledger.view().removed).tolist()
-        return [image for image in present if text in _folded(images[image].path)]
+        text, removed = _folded(text), self._ledger.view().removed
+        paths = self._once("paths", lambda: [*map(_folded, read_paths(self._ledger.db))])
+        found = np.array([text in path for path in paths[: len(removed)]])
+        return np.flatnonzero(found & ~removed).tolist()
 
     def like(self, image: int, count: int = RANKED) -> list[int]:
         """The nearest first, beginning with the image itself."""
@@ -51,7 +52,7 @@ class Find:
         return [image, *others[lowest(distance[others], count - 1)].tolist()]
 
     def words_prepared(self) -> bool:
-        return search.is_prepared(self._folder, len(self._ledger.collection().images))
+        return search.is_prepared(self._folder, count_images(self._ledger.db))
 
     def prepare_words(self, *, report: Report = silent) -> None:
         """Show a few hundred images to SigLIP, which is downloaded on first use."""

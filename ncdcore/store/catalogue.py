@@ -124,6 +124,10 @@ def read_images(db: Database, ids: Iterable[int]) -> list[SourceImage]:
     return select_images(db, source, json.dumps([*map(int, ids)]))
 
 
+def read_paths(db: Database) -> list[str]:
+    return [path for (path,) in db.execute("SELECT path FROM images ORDER BY id")]
+
+
 def read_given(db: Database) -> tuple[np.ndarray, np.ndarray]:
     """(N,) the category of each image's given label, or 0; and whether it is of a later batch."""
     given, later = np.zeros(count_images(db), int), np.zeros(count_images(db), bool)

@@ -6,7 +6,8 @@ import numpy as np
 import streamlit as st
 
 from ncdcore import Project, View
-from pages.widgets.components import categories_data, grid, images_data, mount
+from pages.widgets.components import categories_data, grid, mount
+from pages.widgets.listing import images_data
 from pages.widgets.session import session
 from pages.widgets.text import say
 
@@ -15,11 +16,11 @@ def duplicates(project: Project, view: View) -> None:
     with st.spinner("Comparing the images…"):
         sets = project.find.copies()
     ids = np.array([image for each in sets for image in each.images], int)
-    sources = project.sources.collection().images
+    sources = project.sources.images(ids)
     about = {
         "sets": [{"images": each.images, "sizes": each.sizes} for each in sets],
         "decided": ids[view.decided[ids]].tolist(),
-        "paths": {image: sources[image].path for image in ids.tolist()},
+        "paths": {image: each.path for image, each in zip(ids.tolist(), sources, strict=True)},
     }
     mount("duplicates", categories_data(project, view) | images_data(view, ids) | about)
 

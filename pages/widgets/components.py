@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from ncdcore import DOUBTFUL_BELOW, CuratorError, Project, View
-from pages.widgets.routes import BASE, images_url
+from ncdcore import CuratorError, Project, View
+from pages.widgets.listing import Listing, Notes, noted
+from pages.widgets.routes import BASE, images_url, listing_url
 from pages.widgets.session import session
 
 
@@ -39,17 +40,6 @@ def confounds_data(project: Project) -> dict[str, Any]:
     return {"confounds": warnings}
 
 
-def images_data(view: View, ids: np.ndarray) -> dict[str, Any]:
-    return {
-        "ids": ids.tolist(),
-        "category": view.category[ids].tolist(),
-        "source": view.source[ids].tolist(),
-        "confidence": percent(view.confidence[ids]),
-        "discarded": view.discarded[ids].astype(int).tolist(),
-        "doubtfulBelow": 100 * DOUBTFUL_BELOW,
-    }
-
-
 def inline_thumbnails(project: Project, ids: list[int]) -> dict[int, str]:
     """Data URLs of those that are cached, which spare the browser a request for each."""
     try:
@@ -59,10 +49,6 @@ def inline_thumbnails(project: Project, ids: list[int]) -> dict[int, str]:
     return {i: f"data:image/jpeg;base64,{b64encode(jpeg).decode()}" for i, jpeg in cached.items()}
 
 
-def percent(shares: np.ndarray) -> list[int]:
-    return (100 * shares).astype(int).tolist()
-
-
 def grid(
     project: Project,
     view: View,
@@ -70,7 +56,7 @@ def grid(
     name: str,
     empty: str,
     home: int | None = None,
-    notes: Mapping[int, str] | None = None,
+    notes: Mapping[int, str] | Notes | None = None,
     whole: bool = False,
 ) -> None:
     """A new `name` resets the page and the selection. `home` is the category shown, if one.
@@ -78,7 +64,8 @@ def grid(
     With `notes`, the order means something and is kept, and an image's note is its caption.
     A list that a button acts on is shown `whole`: a filter only dims the others.
     """
-    listing = {"name": name, "empty": empty, "home": home, "notes": notes, "whole": whole}
-    fields = {"fields": project.fields.names(), "run": view.run}
-    images = images_data(view, np.asarray(ids, int))
-    mount("grid", categories_data(project, view) | images | listing | fields)
+    tab, notes = session(), noted(notes) if isinstance(notes, Mapping) else notes
+    tab.listings.append(Listing(project, view, np.asarray(ids, int), tab.ranks, home, notes, whole))
+    about = {"name": name, "empty": empty, "home": home, "ranked": bool(notes), "whole": whole}
+    source = {"listing": listing_url(tab.listings[-1]), "run": view.run}
+    mount("grid", categories_data(project, view) | about | source)

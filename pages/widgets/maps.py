@@ -4,7 +4,8 @@ import numpy as np
 
 from ncdcore import Job, Project, View
 from pages.widgets import jobs
-from pages.widgets.components import categories_data, images_data, mount, percent
+from pages.widgets.components import categories_data, mount
+from pages.widgets.listing import images_data, percent
 from pages.widgets.map_colours import field_colours
 from pages.widgets.text import say
 
@@ -36,7 +37,7 @@ def plot(
 ) -> None:
     ids = project.maps.sample(DRAWN_AT_MOST, layout)
     x, y = positions[ids].astype(float).round(3).T.tolist()
-    novelty = percent(project.maps.novelty()[ids])
+    novelty = percent(project.maps.novelty()[ids]).tolist()
     points = {"x": x, "y": y, "novelty": novelty, "layout": layout, "colour": colour}
     shades = {"field": field_colours(project.fields.column(field), ids) if field else None}
     mount("map", categories_data(project, view) | images_data(view, ids) | points | shades)

@@ -1,21 +1,25 @@
-"""What the server offers beside Streamlit: images by id, their fields, and the components' code."""
+"""What the server offers beside Streamlit: images by id, grids' lists, and the components' code."""
 
 import secrets
 from collections.abc import Awaitable, Callable
 from importlib.resources import files
 from pathlib import PurePosixPath
+from weakref import WeakValueDictionary
 
 import streamlit as st
+from pydantic import TypeAdapter, ValidationError
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.base import BaseHTTPMiddleware
 from starlette.requests import Request
-from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from ncdcore import CuratorError, Project
 from pages.widgets.access import Gate, WithoutPrefix, may_see
+from pages.widgets.listing import Choices, Listing
 from pages.widgets.locations import ASSETS
 
 # New at each start: another site cannot guess it, and a browser never holds stale code.
@@ -28,6 +32,8 @@ OWN_HOST_ONLY = (
 NEIGHBOURS_SHOWN = 12
 
 _served: dict[str, Project] = {}
+_listings: WeakValueDictionary[str, Listing] = WeakValueDictionary()  # Their tabs keep them.
+_CHOICES, _FILTER = TypeAdapter(Choices), TypeAdapter(tuple[str, list[str]])
 
 
 def images_url(project: Project) -> str:
@@ -35,6 +41,12 @@ def images_url(project: Project) -> str:
     key = f"{id(project)}-{project.look().digest}"  # The browser keeps what it has fetched.
     _served[key] = project
     return f"{BASE}/images/{key}"
+
+
+def listing_url(listing: Listing) -> str:
+    """Where a grid fetches from: append /part or /filter."""
+    _listings[key := secrets.token_urlsafe(8)] = listing
+    return f"{BASE}/lists/{key}"
 
 
 def _project(request: Request) -> Project:
@@ -64,16 +76,24 @@ def _image(request: Request) -> Response:
     )
 
 
-def _field(request: Request) -> Response:
-    project, number = _project(request), request.path_params["field"]
-    if number >= len(names := project.fields.names()):
-        raise HTTPException(404)
-    field = project.fields.column(names[number])
-    return JSONResponse(vars(field) | {"codes": field.codes.tolist(), "ordered": field.ordered})
+def _field_names(request: Request) -> Response:
+    return JSONResponse(_project(request).fields.names())
 
 
-def _sides(request: Request) -> Response:
-    return JSONResponse(_project(request).fields.sides().tolist())
+async def _list(request: Request) -> Response:
+    listing, body = _listings.get(request.path_params["key"]), await request.body()
+    if listing is None or not may_see(request, listing.project.folder):
+        return PlainTextResponse("This list is out of date. Reload the page.", 404)
+
+    def answer() -> Response:
+        if request.path_params["what"] == "filter":
+            return JSONResponse(listing.filter_form(*_FILTER.validate_json(body)))
+        return JSONResponse(listing.part(_CHOICES.validate_json(body)))
+
+    try:
+        return await run_in_threadpool(answer)
+    except (CuratorError, ValidationError) as error:
+        return PlainTextResponse(str(error), 400)
 
 
 def _plotly(request: Request) -> Response:
@@ -90,8 +110,8 @@ async def _confine(request: Request, respond: Callable[[Request], Awaitable[Resp
 _OWN_ROUTES = [
     Route("/images/{key}/{image:int}", _image),
     Route("/images/{key}/{image:int}/{form}", _image),
-    Route("/images/{key}/fields/{field:int}", _field),
-    Route("/images/{key}/sides", _sides),
+    Route("/images/{key}/fields", _field_names),
+    Route("/lists/{key}/{what}", _list, methods=["POST"]),
     Route("/js/plotly.js", _plotly),
     Mount("/js", StaticFiles(directory=ASSETS / "js")),
 ]

@@ -1,5 +1,7 @@
 """Search by words, by file name, and for images like one."""
 
+from functools import partial
+
 import streamlit as st
 
 from ncdcore import Project, View
@@ -36,10 +38,13 @@ def by_file_name(project: Project, view: View) -> None:
     if text := st.text_input(
         label, placeholder="2024-06", key="path", persist_state="session"
     ).strip():
-        images = project.sources.collection().images
-        found = {i: images[i].path for i in project.find.by_path(text)}
         empty = "No path contains that. Try a shorter part of it."
-        grid(project, view, list(found), f"path-{text}", empty, notes=found)
+        found = project.find.by_path(text)
+        grid(project, view, found, f"path-{text}", empty, notes=partial(_paths, project))
+
+
+def _paths(project: Project, ids: list[int]) -> list[str]:
+    return [image.path for image in project.sources.images(ids)]
 
 
 def like_an_image(project: Project, view: View) -> None:

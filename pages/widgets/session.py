@@ -4,6 +4,7 @@ import hashlib
 import os
 import threading
 import uuid
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,8 +14,10 @@ import streamlit as st
 
 from ncdcore import CuratorError, Project, recent_projects, remember_project
 from pages.widgets.access import guest
+from pages.widgets.listing import Listing, Ranks
 
 MESSAGES_KEPT = 100  # so that a refusal is still there after a burst of keys
+LISTINGS_KEPT = 8  # The browser may still show one that is some runs of the script old.
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,8 @@ class Session:
     split_groups: int = 0  # above 0 while a split is previewed
     lasso: np.ndarray = field(default_factory=lambda: np.empty(0, int))
     lasso_id: str = ""
+    listings: deque[Listing] = field(default_factory=lambda: deque(maxlen=LISTINGS_KEPT))
+    ranks: Ranks = field(default_factory=Ranks)  # of the list that is open
     like: int | None = None  # the image that the Find screen is to show the likes of
     destination: str | None = None  # a screen to go to at the next chance
     messages: list[Message] = field(default_factory=list)

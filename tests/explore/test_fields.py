@@ -22,6 +22,25 @@ def test_values_come_in_their_natural_order(values, present, ordered):
     assert [field.values[code] for code in field.codes] == values[::-1]
 
 
+def test_a_range_holds_its_ends_and_leaves_out_what_is_missing():
+    depth = Field.of("depth", ["30", "", "2,5", "10"])
+    assert depth.between("2.5", "10").tolist() == [True, True, False, False]
+    assert depth.between("3,0", "").tolist() == [False, True, True, False]
+    assert depth.among([""]).tolist() == [False, False, False, True]
+    assert depth.containing("0").tolist() == [False, True, True, False]
+    with pytest.raises(CuratorError, match="range of numbers"):
+        depth.between("deep", "")
+    time = Field.of("time", ["2024-05-01T09:00", "2024-05-02T23:00", "2024-05-03T00:00", ""])
+    assert time.between("", "2024-05-02").tolist() == [True, True, False, False]
+    assert time.between("2024-05-02", "").tolist() == [False, True, True, False]
+
+
+def test_images_without_a_value_come_last_in_both_directions():
+    depth = Field.of("depth", ["30", "", "2,5", "10"])
+    assert np.argsort(depth.places()).tolist() == [2, 3, 0, 1]
+    assert np.argsort(depth.places(descending=True)).tolist() == [0, 3, 2, 1]
+
+
 def test_a_cluster_of_one_station_is_pointed_out(survey):
     cluster = survey.view().find("new-01").id
     ((category, found),) = survey.fields.confounds().items()
