@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from ncdcore import Project, Question, View
-from pages.widgets import samples
+from pages.widgets import samples, stream
 from pages.widgets.session import session
 from pages.widgets.text import Tone, counted, say
 
@@ -22,7 +22,7 @@ def panel(project: Project, view: View, question: Question | None) -> None:
             if (~view.verified & ~view.discarded & view.locked).any():
                 advice = "Those of a locked batch are asked about only in checks."
             say(f"{counted(unconfirmed, 'image')} unconfirmed. {advice}", "muted")
-    if not project.waiting() and st.button("Spot check"):
+    if st.button("Spot check"):
         _begin(project, view)
 
 
@@ -39,6 +39,8 @@ def result(project: Project) -> bool:
 
 @st.dialog("Spot check")
 def _begin(project: Project, view: View) -> None:
+    if stream.not_yet(project, "A spot check"):
+        return
     named = sum(category.size for category in view.categories.values() if category.named)
     say(
         f"You judge a random sample of the {counted(named, 'image')} in named categories. That "
