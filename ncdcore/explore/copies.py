@@ -11,9 +11,10 @@ from PIL import Image
 from scipy.cluster.hierarchy import DisjointSet
 from scipy.ndimage import gaussian_filter, uniform_filter
 
-from ncdcore.explore.cached_neighbours import cached_neighbours
+from ncdcore.explore.cached_index import CachedIndex
 from ncdcore.explore.miniatures import miniatures, small_picture
 from ncdcore.images.files import ImageFile
+from ncdcore.numerics.rows import in_parts
 from ncdcore.numerics.vectors import unit
 
 CANDIDATES = 10  # nearest images that are compared with each
@@ -77,7 +78,7 @@ def burst_groups(items: Sequence[ImageFile], features: np.ndarray) -> np.ndarray
         for image in copies:
             groups.merge(image, leader)
     spectrum = lru_cache(IN_MEMORY)(lambda image: _spectrum(small_picture(items[image])))
-    pairs = _pairs(unit(np.asarray(features, np.float32)), BURST_SIMILARITY)
+    pairs = _pairs(features, BURST_SIMILARITY)
     patterns = _patterns(np.nan_to_num(miniatures(items)))
     for image, other in pairs.tolist():
         if (
@@ -98,10 +99,12 @@ def _patterns(levels: np.ndarray) -> np.ndarray:
 
 def _pairs(points: np.ndarray, least: float) -> np.ndarray:
     """(P, 2) in order: a row, and an earlier one, that are so similar and near neighbours."""
-    pairs = [np.empty((0, 2), int)]
-    for column in cached_neighbours(points, CANDIDATES).T if len(points) > 1 else ():
-        rows = np.flatnonzero(np.einsum("nd,nd->n", points, points[column]) >= least)
-        pairs.append(np.sort(np.column_stack([rows, column[rows]]))[:, ::-1])
+    index = CachedIndex(points)
+    near, pairs = index.graph()[:, :CANDIDATES], []
+    for rows in in_parts(np.arange(len(points))):
+        cosines = np.vecdot(unit(index.points[near[rows]]), unit(index.points[rows, None]))
+        row, column = np.nonzero(cosines >= least)
+        pairs.append(np.sort(np.column_stack([rows[row], near[rows[row], column]]))[:, ::-1])
     return np.unique(np.concatenate(pairs), axis=0)
 
 

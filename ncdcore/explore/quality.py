@@ -3,8 +3,9 @@
 import numpy as np
 
 from ncdcore.curation.state import Source, State
-from ncdcore.explore.cached_neighbours import cached_neighbours
-from ncdcore.numerics.neighbours import ChangingSet
+from ncdcore.explore.cached_index import CachedIndex
+from ncdcore.numerics.index import ChangingSet
+from ncdcore.numerics.rows import Vectors, in_parts, thinned
 from ncdcore.numerics.vectors import unit
 
 NEIGHBOURS = 10  # enough for a vote, and few enough to stay inside a small class
@@ -12,18 +13,17 @@ NEIGHBOURS = 10  # enough for a vote, and few enough to stay inside a small clas
 OUTLIER_FENCE = 1.0  # Interquartile ranges above the upper quartile: 2 to 5% of ordinary sets.
 BLANK = 0.04  # of the median image's contrast: less than a clear ruler on white has
 DISSENT = 0.8  # Of an image's labelled neighbours, the share that must agree on another label.
-SKETCH = 384  # dimensions of the random projection in which neighbours are looked for
-BLOCK = 1000  # images whose neighbours are in memory together
+BLOCK = 50  # images whose neighbours fit in the processor's cache together
 
 
-def outliers(features: np.ndarray, views: np.ndarray | None, miniatures: np.ndarray) -> np.ndarray:
+def outliers(index: CachedIndex, views: np.ndarray | None, miniatures: np.ndarray) -> np.ndarray:
     """Blank frames, then the images beyond Tukey's fence in isolation, the farthest first.
 
     Blank frames come by the dozen, and so are not isolated.
     """
-    if len(features) < 2:
+    if len(index.points) < 2:
         return np.empty(0, int)
-    distance = _isolation(features, views)
+    distance = _isolation(index, views)
     lower, upper = np.quantile(distance, [0.25, 0.75])
     far = distance > upper + OUTLIER_FENCE * (upper - lower) + 1e-3
     contrast = np.ptp(miniatures, axis=1)
@@ -32,45 +32,42 @@ def outliers(features: np.ndarray, views: np.ndarray | None, miniatures: np.ndar
     return found[np.lexsort((-distance[found], ~blank[found]))]
 
 
-def _isolation(features: np.ndarray, views: np.ndarray | None) -> np.ndarray:
+def _isolation(index: CachedIndex, views: np.ndarray | None) -> np.ndarray:
     """(N,) the distance to the nearest images, over the features and each view in equal shares.
 
     To the final features a chart is one more kind of object. Its texture gives it away.
     """
-    spaces = [features, *(() if views is None else views.swapaxes(0, 1))]
-    random = np.random.default_rng(0)
-    sketch = np.zeros((len(features), SKETCH), np.float32)
-    for points in map(_standardised, spaces):
-        sketch += points @ random.standard_normal((points.shape[1], SKETCH), np.float32)
-    near = cached_neighbours(unit(sketch), 2 * NEIGHBOURS)
+    near = index.graph()
     squared = np.zeros(near.shape, np.float32)
-    for points in map(_standardised, spaces):
-        for start in range(0, len(points), BLOCK):
-            rows = slice(start, start + BLOCK)
+    for space in (index.points, *(() if views is None else map(Vectors, views.swapaxes(0, 1)))):
+        points = _standardised(space)
+        for rows in in_parts(np.arange(len(points)), BLOCK):
             squared[rows] += np.square(points[near[rows]] - points[rows, None]).sum(2)
     return np.sqrt(np.sort(squared, 1)[:, :NEIGHBOURS].mean(1))
 
 
-def _standardised(space: np.ndarray) -> np.ndarray:
-    points = unit(space.astype(np.float32))
-    points -= points.mean(0)
-    return points / max(float(np.sqrt(points.var(0).sum())), 1e-3)
+def _standardised(space: Vectors) -> np.ndarray:
+    """Unit rows, scaled to a total variance of 1."""
+    points = np.empty((len(space), space.width), np.float32)
+    for rows in in_parts(np.arange(len(space))):
+        points[rows] = unit(space[rows])
+    points /= max(float(np.sqrt(thinned(points).var(0).sum())), 1e-3)
+    return points
 
 
 def suspect_labels(
-    state: State, features: np.ndarray, graph: ChangingSet | None = None
+    state: State, index: CachedIndex, kept: ChangingSet | None = None
 ) -> dict[int, int]:
     """Given labels that the labelled neighbours dispute, each with the category favoured.
 
-    One that a curator has confirmed is beyond dispute. With the `graph` of the last call on
-    these features, only the neighbours that have changed are looked for.
+    One that a curator has confirmed is beyond dispute. With what was `kept` of the last call on
+    this index, only the neighbours that have changed are looked for.
     """
     labelled = np.flatnonzero(state.verified & ~state.discarded)
     if len(labelled) <= NEIGHBOURS:
         return {}
     category = state.category[labelled]
-    points = unit(features[labelled].astype(np.float32, copy=False))
-    votes = state.category[(graph or ChangingSet()).neighbours(labelled, points, NEIGHBOURS)]
+    votes = state.category[(kept or ChangingSet(NEIGHBOURS)).neighbours(index, labelled)]
     unchecked = (state.source[labelled] == Source.GIVEN) & ~state.decided[labelled]
     # A class with fewer labels than there are votes would be outvoted whatever it held.
     testable = unchecked & (np.bincount(category)[category] > NEIGHBOURS / 2)

@@ -46,6 +46,17 @@ def as_float32(values: np.ndarray) -> np.ndarray:
     return floats
 
 
+def in_parts(rows: np.ndarray, most: int = BLOCK) -> list[np.ndarray]:
+    """In their order, and of about equal size."""
+    return np.array_split(rows, max(1, -(-len(rows) // most)))
+
+
+def groups_of(numbers: np.ndarray) -> list[np.ndarray]:
+    """The places of each number that occurs, the lowest number first."""
+    order = np.argsort(numbers, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1)
+
+
 def thinned(rows: np.ndarray, most: int = FAIR_SAMPLE) -> np.ndarray:
     """All these rows, or at `most` so many at even steps."""
     return rows[:: max(1, -(-len(rows) // most))]

@@ -10,12 +10,13 @@ from ncdcore.curation import ordering
 from ncdcore.curation.ledger import Ledger
 from ncdcore.errors import CuratorError, UnreadableImageError
 from ncdcore.explore import quality, search, suggestions
+from ncdcore.explore.cached_index import CachedIndex
 from ncdcore.explore.copies import copy_sets
 from ncdcore.explore.duplicates import Copies, duplicates
 from ncdcore.explore.miniatures import miniatures
 from ncdcore.images.decode import picture_size
 from ncdcore.images.files import ImageFile
-from ncdcore.numerics.neighbours import ChangingSet
+from ncdcore.numerics.index import ChangingSet
 from ncdcore.numerics.rows import lowest
 from ncdcore.pipeline.intake import project_features, saved_views
 from ncdcore.progress import Report, silent
@@ -129,9 +130,8 @@ class Find:
 
     def suspect_labels(self) -> dict[int, int]:
         """Given labels that their neighbours dispute: image id -> the favoured category's id."""
-        view, graph = self._ledger.view(), self._once("labelled", ChangingSet)
-        features = project_features(self._ledger, self._ledger.run_of(view).settings, silent)
-        return quality.suspect_labels(view.state, features, graph)
+        kept = self._once("labelled", lambda: ChangingSet(quality.NEIGHBOURS))
+        return quality.suspect_labels(self._ledger.view().state, self._index(), kept)
 
     def _device(self) -> str:
         return self._ledger.run_of(self._ledger.view()).settings.device
@@ -139,6 +139,10 @@ class Find:
     def _features(self) -> np.ndarray:
         settings = self._ledger.run_of(self._ledger.view()).settings
         return np.asarray(project_features(self._ledger, settings, silent), np.float32)
+
+    def _index(self) -> CachedIndex:
+        settings = self._ledger.run_of(self._ledger.view()).settings
+        return CachedIndex(project_features(self._ledger, settings, silent))
 
     def _items(self) -> list[ImageFile]:
         return [image.item for image in self._ledger.collection().images]
@@ -150,8 +154,8 @@ class Find:
 
     def _outliers(self) -> np.ndarray:
         backbone = self._ledger.run_of(self._ledger.view()).settings.backbone
-        features, views = self._features(), saved_views(self._ledger, backbone)
-        return quality.outliers(features, views, miniatures(self._items()))
+        index, views = self._index(), saved_views(self._ledger, backbone)
+        return quality.outliers(index, views, miniatures(self._items()))
 
     def _once(self, name: str, compute: Callable[[], Found]) -> Found:
         """For what no decision changes: it is kept until the images or the backbone change."""

@@ -2,7 +2,7 @@ import numpy as np
 from sklearn.kernel_ridge import KernelRidge as Reference
 
 from ncdcore.numerics.kernel_ridge import KernelRidge, kernel
-from ncdcore.numerics.neighbours import ChangingSet, NearIndex, neighbours_of
+from ncdcore.numerics.neighbours import neighbours_of
 from ncdcore.numerics.rows import Vectors, as_float32, lowest
 from ncdcore.numerics.two_means import halve, two_means
 from ncdcore.numerics.vectors import unit
@@ -13,14 +13,6 @@ def test_neighbours_are_the_nearest_others():
     points = unit(np.random.default_rng(0).normal(size=(300, 8)))
     expected = np.argsort(-points @ points.T, axis=1)[:, 1:6]
     assert np.array_equal(neighbours_of(points, 5), expected)
-
-
-def test_the_index_finds_the_nearest_even_for_one_query():
-    points = unit(np.random.default_rng(0).normal(size=(300, 16))).astype(np.float32)
-    index = NearIndex(points)
-    assert np.mean(index.nearest(points, 3)[:, 0] == np.arange(300)) > 0.99
-    assert index.nearest(points[7:8], 3)[:, 0].tolist() == [7]
-    assert set(NearIndex(points[:2]).nearest(points[:1], 5)[0]) == {0, 1}
 
 
 def test_two_means_parts_two_groups_and_cannot_part_copies():
@@ -53,17 +45,6 @@ def test_principal_axes_keep_a_subspace_whole():
     points = rng.normal(size=(100, 5)) @ rng.normal(size=(5, 40))
     axes = principal_axes(points, 8, rng)
     assert np.allclose(points @ axes @ axes.T, points, atol=1e-3)
-
-
-def test_a_changing_set_has_the_neighbours_of_a_fresh_search_without_one(monkeypatch):
-    rng, graph = np.random.default_rng(0), ChangingSet()
-    points, member = unit(rng.normal(size=(300, 8))), rng.random(300) < 0.7
-    for changes in (0, 0, 1, 1, 1, 5, 30):
-        member[rng.choice(300, changes)] ^= True
-        ids = np.flatnonzero(member)
-        expected = ids[neighbours_of(points[ids], 5)]
-        assert np.array_equal(graph.neighbours(ids, points[ids], 5), expected)
-        monkeypatch.setattr("ncdcore.numerics.neighbours.neighbours_of", None)
 
 
 def test_every_finite_float16_is_read_exactly():

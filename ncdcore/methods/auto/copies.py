@@ -5,6 +5,7 @@ import numpy as np
 from ncdcore.methods.auto.constants import COPY_DISTANCE, NEIGHBOURS, PIECE, QUERIES
 from ncdcore.methods.interface import NONE, Problem
 from ncdcore.numerics.neighbours import nearest
+from ncdcore.numerics.rows import groups_of
 from ncdcore.numerics.vectors import renumber, unit
 
 SKETCH = 96  # Random directions keep a distance to within a seventh, at a fraction of the cost.
@@ -24,15 +25,20 @@ def originals(problem: Problem) -> np.ndarray:
     usual = points[nearest(probes, points, 1 + min(NEIGHBOURS, count // (4 * PIECE)))[:, -1]]
     least = 1 - max(COPY_DISTANCE * np.median(1 - (probes * usual).sum(1)), 1e-5)
     kinds, first = _kinds(problem), np.arange(count)
-    for start in range(0, count, BLOCK):
-        end = min(start + BLOCK, count)
-        alike = (points[start:end] @ points[:end].T > least) & (
-            kinds[start:end, None] == kinds[:end]
-        )
-        alike[np.arange(end - start), np.arange(start, end)] = True
-        first[start:end] = alike.argmax(1)
+    for rows in groups_of(kinds):
+        first[rows] = rows[_first_alike(points[rows], least)]
     while (first != first[first]).any():
         first = first[first]
+    return first
+
+
+def _first_alike(points: np.ndarray, least: float) -> np.ndarray:
+    first = np.empty(len(points), int)
+    for start in range(0, len(points), BLOCK):
+        end = min(start + BLOCK, len(points))
+        alike = points[start:end] @ points[:end].T > least
+        alike[np.arange(end - start), np.arange(start, end)] = True
+        first[start:end] = alike.argmax(1)
     return first
 
 
