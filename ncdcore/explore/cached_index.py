@@ -23,24 +23,16 @@ class CachedIndex(Index):
         super().__init__(points)
         self._stored = points
 
-    @cached_property
-    def centres(self) -> np.ndarray:
-        return self._cached("centres", lambda: Index.centres.func(self))
-
-    @cached_property
-    def cells(self) -> np.ndarray:
-        return self._cached("cells", lambda: Index.cells.func(self).astype(np.int32))
-
     def graph(self) -> np.ndarray:
         """(N, LISTED) at most: the nearest others of every point, the nearest first."""
         rows = np.arange(len(self.points))
-        return self._cached("graph", lambda: self.neighbours(rows, rows, LISTED).astype(np.int32))
+        return self._kept("graph", lambda: self.neighbours(rows, rows, LISTED).astype(np.int32))
 
     @cached_property
     def _digest(self) -> str:
         return hashlib.sha256(np.ascontiguousarray(self._stored).data).hexdigest()
 
-    def _cached(self, name: str, make: Callable[[], np.ndarray]) -> np.ndarray:
+    def _kept(self, name: str, make: Callable[[], np.ndarray]) -> np.ndarray:
         cache, key = BlobCache("neighbours"), f"{self._digest}-{len(self.points)}-{name}"
         if not (blob := cache.read([key]).get(key)):
             np.save(file := io.BytesIO(), make())

@@ -3,7 +3,7 @@
 k-means cuts the rows into cells, and a row is compared with the members of the cells nearest to it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -42,6 +42,19 @@ class Index:
 
     @cached_property
     def centres(self) -> np.ndarray:
+        return self._kept("centres", self._k_means)
+
+    @cached_property
+    def cells(self) -> np.ndarray:
+        """(N,) the number of each row's nearest centre."""
+        rows = np.arange(len(self.points))
+        return self._kept("cells", lambda: self.nearest(rows, self.centres, 1)[:, 0])
+
+    def _kept(self, name: str, make: Callable[[], np.ndarray]) -> np.ndarray:
+        """Where a subclass keeps the parts for longer."""
+        return make()
+
+    def _k_means(self) -> np.ndarray:
         count = round(CELLS * len(self.points) ** 0.5)
         drawn = np.random.default_rng(0).permutation(len(self.points))[: FITTED * count]
         sample = unit(self.points[drawn])
@@ -49,11 +62,6 @@ class Index:
         for _ in range(ROUNDS):
             centres = unit(group_means(sample, nearest(sample, centres, 1)[:, 0], count))
         return centres
-
-    @cached_property
-    def cells(self) -> np.ndarray:
-        """(N,) the number of each row's nearest centre."""
-        return self.nearest(np.arange(len(self.points)), self.centres, 1)[:, 0]
 
     def _probe(self, rows: np.ndarray, among: np.ndarray, count: int) -> np.ndarray:
         queries, found = self.points[rows], np.repeat(rows[:, None], count, 1)
@@ -108,7 +116,7 @@ class ChangingSet:
         near, reach = np.full((len(ids), self._count), -1), np.zeros(len(ids), np.float32)
         stayed, left = np.isin(ids, earlier), ~np.isin(earlier, ids)
         near[stayed], reach[stayed] = theirs[~left], their_reach[~left]
-        stale = ~np.isin(near, ids).all(1) | (np.sum(~stayed) > COMPARED)
+        stale = np.asarray(~np.isin(near, ids).all(1) | (np.sum(~stayed) > COMPARED))
         if not stale.all() and len(joined := unit(points[ids[~stayed]])):
             for part in in_parts(np.flatnonzero(~stale)):
                 stale[part] = (points[ids[part]] @ joined.T).max(1) > reach[part]
