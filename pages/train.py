@@ -15,10 +15,17 @@ from pages.widgets.text import counted, say, showing_errors
 
 project = ready_project()
 view, run, job = project.view(), project.current_run(), jobs.training(project)
-waiting, advice = project.decisions_since_run(), project.training_advice()
+decisions, advice = project.decisions_since_run(), project.training_advice()
 images = int((~view.discarded).sum())
 
 st.title("Train")
+with st.container():
+    if to_come := project.waiting():
+        say(
+            f"This is about the images that are in. The {to_come:,} still to come are sorted as "
+            "they join, under all your decisions.",
+            "info",
+        )
 quick_card, slow_card = st.columns(2, border=True)
 quick: dict[str, Any] | None = None
 slow: dict[str, Any] | None = None
@@ -35,8 +42,8 @@ else:
 with quick_card:
     look = "secondary" if advice.train else "primary"
     jobs.button("Retrain", job, quick, type=look, icon=":material/refresh:")
-    news = f"{counted(waiting, 'decision')} to learn from." if waiting else "No new decisions yet."
-    say(f"Takes seconds. {news}")
+    news = f"{counted(decisions, 'decision')} to learn from."
+    say(f"Takes seconds. {news if decisions else 'No new decisions yet.'}")
     keeps = run.network and (quick or {}).get("keep_network", True)
     using = f", using the network of run {run.network}" if keeps else ""
     say(

@@ -37,6 +37,8 @@ def clearly_more(labels: int) -> int:
 def advise(ledger: Ledger) -> Advice:
     view = ledger.view()
     run, labels = ledger.run_of(view), count_labels(view.state)
+    if ledger.waiting():
+        return Advice(False, "Best left until all the images are in, so that it learns from them.")
     if not view.state.unchecked.any():
         return Advice(False, "Every image has a given or confirmed label, so none is left to sort.")
     if (last := _last_training(ledger, run)) and labels < clearly_more(last.labels):

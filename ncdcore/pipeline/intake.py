@@ -12,10 +12,12 @@ from ncdcore.curation.ledger import Ledger
 from ncdcore.errors import CuratorError
 from ncdcore.features.packing import LAYOUT, compact, expanded
 from ncdcore.features.reading import Embedder, embed_images, read_again, read_new
+from ncdcore.images.collection import SourceImage
 from ncdcore.pipeline.portions import in_file_order, split_off
 from ncdcore.progress import Report
 from ncdcore.store import waiting
 from ncdcore.store.arrays import load_array, load_if_whole, save_array
+from ncdcore.store.catalogue import count_images
 from ncdcore.store.settings import Settings
 
 
@@ -46,7 +48,7 @@ def project_features(ledger: Ledger, settings: Settings, report: Report) -> np.n
     """
     precision = saved_precision(ledger.db.folder, settings.backbone)
     saved = _saved(features_path(ledger.db.folder, settings.backbone, precision or ""))
-    if not (missing := ledger.collection().images[sum(map(len, saved)) :]):
+    if not (missing := _beyond(ledger, saved)):
         return expanded(saved[0])
     discarded = ledger.view().discarded[-len(missing) :]
     embedded = read_again(missing, discarded, _embedder(settings, precision), report)
@@ -67,7 +69,7 @@ def project_views(ledger: Ledger, settings: Settings, report: Report) -> np.ndar
     precision = saved_precision(ledger.db.folder, settings.backbone)
     path = _views_path(ledger.db.folder, settings.backbone)
     saved = _saved(path)
-    if not (missing := ledger.collection().images[sum(map(len, saved)) :]):
+    if not (missing := _beyond(ledger, saved)):
         return saved[0]
     wanted = list(compress(missing, ~ledger.view().discarded[-len(missing) :]))
     if wanted and 2 * sum(image.file.exists() for image in wanted) <= len(wanted):
@@ -90,6 +92,12 @@ def _saved(path: Path) -> list[np.ndarray]:
     return [] if (array := load_if_whole(path)) is None else [array]
 
 
+def _beyond(ledger: Ledger, saved: list[np.ndarray]) -> list[SourceImage]:
+    """The images that have no row yet. Mostly there are none, and no image need be read."""
+    rows = sum(map(len, saved))
+    return ledger.collection().images[rows:] if rows < count_images(ledger.db) else []
+
+
 def _extended(saved: list[np.ndarray], read: np.ndarray, readable: np.ndarray) -> np.ndarray:
     """What was saved, then a row for each further image. One that is lost gets a mean."""
     others = read if len(read) or not saved else saved[0]
@@ -103,7 +111,7 @@ def _extended(saved: list[np.ndarray], read: np.ndarray, readable: np.ndarray) -
 def saved_views(ledger: Ledger, backbone: str) -> np.ndarray | None:
     """The views, if the project has them for all its images."""
     views = load_if_whole(_views_path(ledger.db.folder, backbone))
-    return views if views is not None and len(views) == len(ledger.collection().images) else None
+    return views if views is not None and len(views) == count_images(ledger.db) else None
 
 
 def _views_path(project: Path, backbone: str) -> Path:

@@ -31,7 +31,7 @@ def draw(screen: st.Page) -> None:
     actions.deliver(tab, st.session_state.get("toolbar", {}).get("outbox"))
     address.follow(tab, tab.project, screen.url_path)
     jobs.announce_endings(tab, tab.project)
-    stream.announce(tab, tab.project)
+    stream.follow(tab, tab.project)
     _toolbar(tab, tab.project)
     # Always present, so that what follows keeps its place, and its selection, when a job starts.
     with st.container(key="training"):

@@ -25,6 +25,8 @@ def project_card(project: Project) -> None:
     present = list(compress(collection.images, ~project.view().removed))
     with st.container():  # It varies, and the fields below must keep their places.
         intake_report(replace(collection, images=present), "Read" if project.runs() else "Found")
+        if waiting := project.waiting():
+            say(f"{counted(waiting, 'more image')} still to come.", "muted")
         link("clusters", "Go to its clusters")
         if moved := project.sources.seem_moved():
             say("Some images are no longer where they were. Your decisions are safe.", "warning")

@@ -40,7 +40,8 @@ class Session:
     destination: str | None = None  # a screen to go to at the next chance
     messages: list[Message] = field(default_factory=list)
     watched_jobs: set[str] = field(default_factory=set)  # seen running; their end is announced
-    waiting: int = 0  # images still to come, when it was last drawn
+    waiting: int | None = None  # images still to come, when it was last drawn
+    rounds: int = 0  # in which images had joined by then
     handled: list[str] = field(default_factory=list)  # ids of the browser's actions, in order
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     # An interrupted script run may still be finishing while the next one starts.

@@ -4,18 +4,29 @@ from html import escape
 
 import streamlit as st
 
-from ncdcore import Job, Project
-from pages.widgets import jobs
+from ncdcore import Project
+from pages.widgets import jobs, training
 from pages.widgets.session import Session
 from pages.widgets.text import counted, duration, say
 
 
-def announce(tab: Session, project: Project) -> None:
-    """Each round, once in each tab."""
+def follow(tab: Session, project: Project) -> None:
+    """Carry on when the project is opened, and announce each round once in each tab."""
     waiting = project.waiting()
-    if waiting < tab.waiting and (rounds := [run for run in project.runs() if run.arrived]):
-        tab.say("All the images are in. " * (not waiting) + rounds[-1].notes[0])
-    tab.waiting = waiting
+    rounds = [run for run in project.runs() if run.arrived]
+    if tab.waiting is None and waiting and _was_interrupted(project):
+        _resume(project)
+    elif tab.waiting:
+        news = [run.notes[0] for run in rounds[tab.rounds :]]
+        tab.say(" ".join(["All the images are in."] * (not waiting) + news[-1:]))
+    tab.waiting, tab.rounds = waiting, len(rounds)
+
+
+def _was_interrupted(project: Project) -> bool:
+    """By a restart or an error, and not by Pause."""
+    if (status := project.job("stream").status()) is None:  # The first run starts it as it ends.
+        return bool(project.runs()) and not jobs.training(project).running()
+    return status.outcome == "failed"
 
 
 def line(tab: Session, project: Project) -> None:
@@ -32,9 +43,9 @@ def _live(project: Project, have: int, waiting: int) -> None:
     running = status is not None and status.outcome == "running"
     text, done = f"{have:,} of {total:,} images are in.", have
     if status and running:
-        text += _outlook(
-            project.next_round(), waiting, status.total - status.done, status.seconds_left
-        )
+        unseen, held_up = status.total - status.done, training.under_way(jobs.training(project))
+        outlook = _outlook(project.next_round(), waiting, unseen, status.seconds_left)
+        text += " More will join when the training has ended." if held_up else outlook
         done = max(have, status.done)
     else:
         text += " The rest are paused."
@@ -46,7 +57,7 @@ def _live(project: Project, have: int, waiting: int) -> None:
         if running:
             st.button("Pause", on_click=job.cancel, help="No work is lost.")
         else:
-            st.button("Resume", on_click=_resume, args=(job,), type="primary")
+            st.button("Resume", on_click=_resume, args=(project,), type="primary")
     jobs.failure(job)
 
 
@@ -66,7 +77,8 @@ def _outlook(coming: int, waiting: int, unseen: int, seconds: float | None) -> s
     )
 
 
-def _resume(job: Job) -> None:
+def _resume(project: Project) -> None:
+    job = project.job("stream")
     request = job.request()
     if not job.running():  # Another tab was quicker.
         jobs.start(job, **(request.arguments if request else {}))

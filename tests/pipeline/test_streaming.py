@@ -81,12 +81,13 @@ def test_without_decisions_the_result_is_that_of_waiting(begin, project):
 
 def test_decisions_hold_also_those_made_during_a_round(begin, monkeypatch):
     project = begin(new_classes=4)
-    first, second = largest_clusters(project)[:2]
-    named, moved, gone = (project.view().members(each.id) for each in (first, second, second))
+    first = largest_clusters(project)[0]
+    named = project.view().members(first.id)
+    moved, gone = np.setdiff1d(np.flatnonzero(~project.view().verified), named)[:2]
     known = [each.label for each in project.categories() if each.origin == "known"]
     project.name(first.id, "boots")
-    project.move([moved[0]], "hats")
-    project.remove([gone[1]])
+    project.move([moved], "hats")
+    project.remove([gone])
     fit = running.Fitting.run
 
     def fit_while_deciding(self, *arguments):
@@ -99,8 +100,8 @@ def test_decisions_hold_also_those_made_during_a_round(begin, monkeypatch):
     project.resume()
 
     rows = {row.id: row for row in project.images()}
-    assert rows.keys() == set(range(200)) - {gone[1]}
-    assert (rows[moved[0]].label, rows[moved[0]].source) == ("hats", "confirmed")
+    assert rows.keys() == set(range(200)) - {gone}
+    assert (rows[moved].label, rows[moved].source) == ("hats", "confirmed")
     assert 2 * sum(rows[image].label == "boots" for image in named) >= len(named)
     assert any(row.id >= 50 for row in project.images("boots"))
     for i, image in enumerate(project.sources.collection().images):
@@ -155,6 +156,7 @@ def test_what_is_about_all_images_waits_for_them(begin, few_images, tmp_path, nc
         with pytest.raises(CuratorError, match="150 are still to come"):
             refused()
 
+    assert "until all the images are in" in project.training_advice().reason
     assert project.export(out, partial=True) == 50
     (sidecar,) = tmp_path.glob("out.csv*.json")
     assert json.loads(sidecar.read_text())["provenance"]["images_still_to_come"] == 150
