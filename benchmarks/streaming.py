@@ -3,6 +3,7 @@
     python -m benchmarks.streaming make DATA DIR    writes 100,000 files, and labels for some
     python -m benchmarks.streaming first DIR        times the first cluster, with an empty cache
     python -m benchmarks.streaming score DATA [TASK ...]
+    python -m benchmarks.streaming together DATA    the same for all field collections as one
 
 DATA is as for `benchmarks.tasks`.
 """
@@ -21,13 +22,14 @@ from benchmarks import tasks
 from benchmarks.curator_answers import SimulatedCurator
 from benchmarks.tables import print_header, print_row
 from ncdcore import Project
-from ncdcore.pipeline.portions import next_size
+from ncdcore.pipeline.portions import FIRST_PORTION, next_size
 from ncdcore.pipeline.streaming import take_in
 from ncdcore.progress import silent
 
 PORTION = 200  # The field collections are no larger than a real first portion.
-ACTIONS = 90  # of the simulated curator, in all
+ACTIONS = 90  # of the simulated curator, for each collection
 REFIT_EVERY = 10  # actions: about what a curator does while a refit runs
+COLUMNS = ["task", "waiting", "streaming", "curated after waiting", "curated meanwhile"]
 
 
 def make(data: Path, folder: Path) -> None:
@@ -72,18 +74,18 @@ def curate(project: Project, truth: Mapping[str, str], actions: int) -> int:
     return actions
 
 
-def stream_and_curate(project: Project, truth: Mapping[str, str]) -> None:
+def stream_and_curate(project: Project, truth: Mapping[str, str], actions: int) -> None:
     """All the actions come before the last round, in equal shares."""
     have, rounds, left = len(project.images()), 0, 0
     total = have + project.waiting()
     while have < total:
         have, rounds = next_size(have, total), rounds + 1
     for _ in range(rounds):
-        left = curate(project, truth, left + ACTIONS // rounds)
+        left = curate(project, truth, left + actions // rounds)
         take_in(project._ledger, "auto", None, silent)
 
 
-def scores(task: Path) -> list[float]:
+def scores(task: Path, portion: int, actions: int) -> list[float]:
     """Waiting and streaming, without a curator; then both with one."""
     pool, given = tasks.read_labels(task / "truth.csv"), tasks.read_labels(task / "labels.csv")
 
@@ -95,27 +97,39 @@ def scores(task: Path) -> list[float]:
     with Project.create(task / "waited", task / "images", task / "labels.csv") as project:
         project.discover()
         waited = score(project)
-        curate(project, pool | given, ACTIONS)
+        curate(project, pool | given, actions)
         project.retrain()
         curated_after = score(project)
     with Project.create(task / "streamed", task / "images", task / "labels.csv") as project:
-        project.discover_first(PORTION)
+        project.discover_first(portion)
         shutil.copytree(project.folder, task / "curated")
         project.resume()
         streamed = score(project)
     with Project(task / "curated") as project:
-        stream_and_curate(project, pool | given)
+        stream_and_curate(project, pool | given, actions)
         return [waited, streamed, curated_after, score(project)]
 
 
 def score_tasks(data: Path, names: list[str], scratch: Path) -> None:
-    print_header(["task", "waiting", "streaming", "curated after waiting", "curated meanwhile"])
+    print_header(COLUMNS)
     rows = []
     for name in names:
         tasks.write_task(tasks.TASKS[name](data), scratch / name)
-        rows.append(scores(scratch / name))
+        rows.append(scores(scratch / name, PORTION, ACTIONS))
         print_row([name, *rows[-1]])
     print_row(["mean", *np.mean(rows, 0).tolist()])
+
+
+def score_together(data: Path, scratch: Path) -> None:
+    """Large enough for the first portion that the app takes."""
+    split: tasks.Split = [], []
+    for field in tasks.FIELDS:
+        for whole, part in zip(split, tasks.field(field, 1, data), strict=True):
+            whole += [tasks.Sample(f"{field} {n}", f"{field} {t}", file) for n, t, file in part]
+    tasks.write_task(split, scratch)
+    print_header(COLUMNS)
+    figures = scores(scratch, FIRST_PORTION, ACTIONS * len(tasks.FIELDS))
+    print_row([f"{sum(map(len, split)):,} images", *figures])
 
 
 def main() -> None:
@@ -123,18 +137,22 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     commands = parser.add_subparsers(dest="command", required=True)
-    making, timing, scoring = map(commands.add_parser, ("make", "first", "score"))
-    for command in (making, scoring):
+    making, timing = map(commands.add_parser, ("make", "first"))
+    scoring, together = map(commands.add_parser, ("score", "together"))
+    for command in (making, scoring, together):
         command.add_argument("data", type=Path)
     for command in (making, timing):
         command.add_argument("folder", type=Path)
-    scoring.add_argument("tasks", nargs="*", default=[f"field-{name}-1" for name in tasks.FIELDS])
+    fields = [name for name in tasks.TASKS if name.startswith("field-")]
+    scoring.add_argument("tasks", nargs="*", default=fields)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if args.command == "make":
             make(args.data, args.folder)
         elif args.command == "first":
             first_cluster(args.folder, Path(scratch))
+        elif args.command == "together":
+            score_together(args.data, Path(scratch))
         else:
             score_tasks(args.data, args.tasks, Path(scratch))
 
