@@ -73,7 +73,7 @@ def measure(split: Split, task: Task, problem: Problem, run: str, device: str) -
 
     rival = solve(problem)
     again = sort_again(problem, rival, Workspace())  # What follows training, without the network.
-    advised = likely_to_help(replace(problem, features=rival.embedding, previous=rival.assignment))
+    advised = likely_to_help(replace(problem, features=rival.embedding))
     (method, options), started = RUNS[run], (time.perf_counter(), time.process_time())
     workspace = Workspace(device, pixels=pixels, backbone=partial(load_backbone, DEFAULT_BACKBONE))
     result = find_method(method).fit(problem, options, workspace)

@@ -9,7 +9,7 @@ from ncdcore.curation.ledger import Ledger
 from ncdcore.curation.state import State
 from ncdcore.files.text import counted
 from ncdcore.methods.registry import find_method
-from ncdcore.methods.training.advice import likely_to_help
+from ncdcore.methods.training.advice import FEWEST_LABELS, likely_to_help
 from ncdcore.pipeline.network import lost_weights
 from ncdcore.pipeline.problem import state_problem
 from ncdcore.store.catalogue import read_look
@@ -55,7 +55,7 @@ def advise(ledger: Ledger) -> Advice:
         return Advice(True, "Likely to help: the present model confuses your labelled images.")
     return Advice(
         False,
-        "Unlikely to help now: it pays once most categories have confirmed images, "
+        f"Unlikely to help now: it pays once {FEWEST_LABELS} images are given or confirmed, "
         "and the model still confuses them.",
     )
 

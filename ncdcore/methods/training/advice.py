@@ -8,19 +8,15 @@ from ncdcore.numerics.kernel_ridge import KernelRidge
 from ncdcore.numerics.vectors import one_hot
 
 FEWEST_LABELS = 100  # A network learns fewer by heart, and little else.
-LABELLED_SHARE = 0.75  # of the images must be in classes that have labels to learn from
 LEAST_ERROR = 0.03  # Below it, too little is left to gain.
 JUDGING_RIDGE = RIDGE / 10  # All these labels are certain.
 JUDGED = 600  # labelled images, which keeps the answer quick
 
 
 def likely_to_help(problem: Problem) -> bool:
-    """If most classes have labels, and the present embedding (`features`) confuses them."""
+    """If the present embedding (`features`) confuses the labelled images."""
     labelled = np.flatnonzero(problem.labels != NONE)
     if len(labelled) < FEWEST_LABELS:
-        return False
-    shown = problem.labels if problem.previous is None else problem.previous
-    if np.isin(shown, problem.labels[labelled]).mean() < LABELLED_SHARE:
         return False
     rows = np.sort(np.random.default_rng(0).permutation(labelled)[:JUDGED])
     labels = problem.labels[rows]

@@ -195,15 +195,14 @@ def test_it_is_the_default_until_a_setting_is_changed(method):
         options(preset="laptop", network="adapter")
 
 
-def test_training_is_advised_once_most_classes_have_labels_that_are_confused():
+def test_training_is_advised_once_enough_labelled_images_are_confused():
     rng, truth = np.random.default_rng(0), np.arange(600) % 6
 
     def advised(labelled, noise):
         points = unit(np.eye(16)[truth] + noise * rng.normal(size=(600, 16)))
-        problem = Problem.from_labels(points, np.where(labelled, truth, NONE))
-        return likely_to_help(replace(problem, previous=truth))
+        return likely_to_help(Problem.from_labels(points, np.where(labelled, truth, NONE)))
 
     assert advised(np.arange(600) < 200, noise=0.5)
     assert not advised(np.arange(600) < 200, noise=0.05)
     assert not advised(np.arange(600) < 30, noise=0.5)
-    assert not advised(truth < 2, noise=0.5)
+    assert advised(truth < 2, noise=0.5)
