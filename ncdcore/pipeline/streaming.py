@@ -17,7 +17,7 @@ from ncdcore.pipeline.portions import in_file_order, next_size
 from ncdcore.pipeline.run import solve
 from ncdcore.progress import Progress, Report, silent
 from ncdcore.store import waiting
-from ncdcore.store.catalogue import given_categories
+from ncdcore.store.catalogue import count_images, given_categories
 from ncdcore.store.settings import Settings
 
 STAGE = "Looking at the images"
@@ -49,7 +49,7 @@ def take_in(ledger: Ledger, device: str, ray: str | None, report: Report) -> Non
 def next_round(ledger: Ledger) -> int:
     """How many images the next round is to bring."""
     with ledger.db.snapshot():
-        left, have = waiting.read_waiting(ledger.db), len(ledger.collection().images)
+        left, have = waiting.read_waiting(ledger.db), count_images(ledger.db)
     return left.staged or next_size(have, have + left.queued) - have
 
 

@@ -21,7 +21,7 @@ def ready_project() -> Project:
     if project.view().run is not None:
         return project
     job = jobs.training(project)
-    images = len(project.sources.collection().images) + project.waiting()
+    images = len(project.view().category) + project.waiting()
     if job.running():
         st.title(f"Finding the categories in {counted(images, 'image')}")
         say(
