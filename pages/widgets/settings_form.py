@@ -15,7 +15,7 @@ BACKBONES = {
     "google/siglip-base-patch16-224": ("a larger model, trained on captions", 3.5),
     "timm/resnet50.a1_in1k": ("a convolutional network", 1.2),
 }
-LAPTOP_IMAGES_A_SECOND = 28  # The default backbone on two cores with bf16.
+LAPTOP_IMAGES_A_SECOND = 17  # The default backbone on two cores with AVX2.
 
 
 def settings_form(current: Settings, images: int, key: str) -> dict[str, Any]:
