@@ -27,6 +27,7 @@ class Grid {
   controls = new Controls(this);
   gate = new Gate();
   tiles = new Map();
+  preloaded = new Map();
   early = []; // the keys that were pressed while a list was being opened
   board = h("div.tiles", { role: "listbox", ariaMultiSelectable: "true", ariaLabel: "Images" });
   empty = h("p.empty");
@@ -130,6 +131,7 @@ class Grid {
     const within = Math.max(0, Math.min(cursor ?? this.first, this.items.length - 1));
     this.first = within - (within % this.pageSize);
     this.shown = this.items.slice(this.first, this.first + this.pageSize);
+    const before = this.tiles;
     this.tiles = new Map(this.shown.map((item, i) => [item.id, this.tile(item, this.first + i)]));
     this.board.style.setProperty("--columns", this.columns);
     arrange(this.board, [...this.tiles.values()]);
@@ -137,15 +139,18 @@ class Grid {
     this.controls.top.hidden = this.controls.views.hidden = !this.list.members;
     this.empty.hidden = this.list.total > 0;
     this.empty.textContent = this.emptiness;
-    for (const { id } of this.items.slice(this.first + this.pageSize, this.first + 2 * this.pageSize)) this.preload(id);
+    this.preload(this.items.slice(this.first + this.pageSize, this.first + 2 * this.pageSize), before);
     const { described, total } = this.data;
     if (described < total && this.list.total && this.first + this.list.gone + AHEAD / 2 > described) this.fetch();
   }
 
-  preload(id) {
-    this.preloaded ??= new Set();
-    if (!this.preloaded.has(id)) Object.assign(new Image(), { fetchPriority: "low", src: `${this.data.images}/${id}` });
-    this.preloaded.add(id);
+  // Requests for the pages that were turned past are dropped, or this page's would wait behind them.
+  preload(next, before) {
+    const begin = (id) => Object.assign(new Image(), { fetchPriority: "low", src: `${this.data.images}/${id}` });
+    const earlier = this.preloaded;
+    this.preloaded = new Map(next.map(({ id }) => [id, earlier.get(id) ?? begin(id)]));
+    const pictures = [...earlier, ...[...before].map(([id, tile]) => [id, tile.querySelector("img")])];
+    for (const [id, image] of pictures) if (!this.tiles.has(id) && !this.preloaded.has(id)) image.removeAttribute("src");
   }
 
   describe(item) {

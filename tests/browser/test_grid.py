@@ -44,6 +44,32 @@ def test_fifty_fast_keys_all_land_once_and_in_order(app, project):
     assert logged == [*expected, ("undo", [])]
 
 
+def test_a_list_comes_by_parts_and_is_selected_whole(page, server, project):
+    def shorten(route):
+        route.fulfill(response=(got := route.fetch()), body=got.text().replace("= 1000;", "= 64;"))
+
+    project.merge([each.id for each in project.categories() if each.label != "coat"], into="coat")
+    server.ncd("review", project.folder)
+    page.route("**/listing.js", shorten)
+    page.goto("/")
+    with page.expect_response("**/part") as first:
+        open_category(page, "coat")
+    assert len(first.value.json()["ids"]) == 64
+
+    seen = tile_ids(page)
+    while len(seen) < 200:
+        page.keyboard.press("]")
+        seen += tile_ids(page)
+    assert sorted(seen) == list(range(200))
+
+    button(page, "Doubtful first").click()
+    assert tile_ids(page) != seen[:60]
+    page.keyboard.press("Shift+A")
+    page.keyboard.press("Enter")
+    told(page, "Confirmed")
+    assert project.view().verified.all()
+
+
 def test_a_name_that_exists_offers_a_merge(app, project):
     name(app, "new-01", "Coat")
     expect(app.locator("dialog")).to_contain_text("Merge new-01 into coat?")
