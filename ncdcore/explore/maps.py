@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from ncdcore.errors import CuratorError
+from ncdcore.numerics.index import QUERIES, Index
+from ncdcore.numerics.rows import as_float32, in_parts, thinned
 from ncdcore.progress import Progress, Report
 from ncdcore.store.arrays import load_if_whole, padded, save_array
 from ncdcore.store.runs import Run
@@ -25,7 +27,7 @@ def saved_map(project: Path, run: Run, layout: str) -> np.ndarray | None:
     positions = padded(saved, max(len(saved), len(embedding)), np.nan)
     unplaced = np.flatnonzero(np.isnan(positions[: len(embedding), 0]))
     if len(joined := unplaced[embedding[unplaced].any(1)]):
-        placed = np.flatnonzero(np.isfinite(positions[: len(embedding), 0]))
+        placed = thinned(np.flatnonzero(np.isfinite(positions[: len(embedding), 0])), FIT_AT_MOST)
         positions = positions.copy()
         positions[joined] = _beside(embedding[joined], embedding[placed], positions[placed])
         with suppress(CuratorError):  # On a disk that is read-only or full, they are placed again.
@@ -73,9 +75,9 @@ def lay_out(vectors: np.ndarray, layout: str, earlier: np.ndarray | None = None)
 
 def _beside(vectors: np.ndarray, anchors: np.ndarray, positions: np.ndarray) -> np.ndarray:
     """Place each vector at its nearest anchor's position, with a little jitter."""
-    from sklearn.metrics import pairwise_distances_argmin
-
-    nearest = pairwise_distances_argmin(vectors.astype(np.float32), anchors.astype(np.float32))
+    index, among = Index(anchors), np.arange(len(anchors))
+    parts = (as_float32(vectors[rows]) for rows in in_parts(np.arange(len(vectors)), QUERIES))
+    nearest = np.concatenate([index.search(part, among, 1)[:, 0] for part in parts])
     return positions[nearest] + np.random.default_rng(0).normal(0, JITTER, (len(vectors), 2))
 
 

@@ -29,16 +29,23 @@ class Index:
 
     def neighbours(self, rows: np.ndarray, among: np.ndarray, count: int) -> np.ndarray:
         """For each of `rows`, the `count` nearest others of those `among`, the nearest first."""
-        if len(among) <= EXACT_AT_MOST:
-            found = among[self.nearest(rows, unit(self.points[among]), count + 1)]
-        else:
-            parts = in_parts(rows, QUERIES)
-            found = np.vstack([self._probe(part, among, count + 1) for part in parts])
+        parts = in_parts(rows, QUERIES)
+        found = np.vstack([self.search(self.points[part], among, count + 1) for part in parts])
         return others(found, rows)
 
-    def nearest(self, rows: np.ndarray, keys: np.ndarray, count: int) -> np.ndarray:
-        """`nearest` of these unit `keys`, a block of `rows` at a time."""
-        return np.vstack([nearest(self.points[part], keys, count) for part in in_parts(rows)])
+    def search(self, queries: np.ndarray, among: np.ndarray, count: int) -> np.ndarray:
+        """(Q, d) float32 -> (Q, count) the nearest of the rows `among`, the nearest first."""
+        if len(among) <= EXACT_AT_MOST:
+            return among[nearest(queries, unit(self.points[among]), count)]
+        found = np.full((len(queries), count), among[0])
+        best = np.full(found.shape, -np.inf, np.float32)
+        for asking, members in self._visits(queries, among):
+            keys = unit(self.points[members])
+            for part in in_parts(asking):
+                similarity = queries[part] @ keys.T
+                gains = similarity.max(1) > best[part].min(1)
+                _keep_best(best, found, part[gains], similarity[gains], members)
+        return np.take_along_axis(found, np.argsort(-best, axis=1, kind="stable"), 1)
 
     @cached_property
     def centres(self) -> np.ndarray:
@@ -47,8 +54,7 @@ class Index:
     @cached_property
     def cells(self) -> np.ndarray:
         """(N,) the number of each row's nearest centre."""
-        rows = np.arange(len(self.points))
-        return self._kept("cells", lambda: self.nearest(rows, self.centres, 1)[:, 0])
+        return self._kept("cells", self._nearest_centres)
 
     def _kept(self, name: str, make: Callable[[], np.ndarray]) -> np.ndarray:
         """Where a subclass keeps the parts for longer."""
@@ -63,25 +69,18 @@ class Index:
             centres = unit(group_means(sample, nearest(sample, centres, 1)[:, 0], count))
         return centres
 
-    def _probe(self, rows: np.ndarray, among: np.ndarray, count: int) -> np.ndarray:
-        queries, found = self.points[rows], np.repeat(rows[:, None], count, 1)
-        best = np.full(found.shape, -np.inf, np.float32)
-        for asking, members in self._visits(rows, among):
-            keys = unit(self.points[members])
-            for part in in_parts(asking):
-                similarity = queries[part] @ keys.T
-                gains = similarity.max(1) > best[part].min(1)
-                _keep_best(best, found, part[gains], similarity[gains], members)
-        return np.take_along_axis(found, np.argsort(-best, axis=1, kind="stable"), 1)
+    def _nearest_centres(self) -> np.ndarray:
+        parts = in_parts(np.arange(len(self.points)))
+        return np.vstack([nearest(self.points[part], self.centres, 1) for part in parts])[:, 0]
 
-    def _visits(self, rows: np.ndarray, among: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
-        """The places in `rows` of those that look into a cell, and its members `among`."""
+    def _visits(self, queries: np.ndarray, among: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
+        """The numbers of the queries that look into a cell, and its members `among`."""
         # Blank frames fill one cell by the thousand, and any part of it will do for them.
         cells = [
             among[part] for cell in groups_of(self.cells[among]) for part in in_parts(cell, BLOCK)
         ]
         centres = self.centres[self.cells[[members[0] for members in cells]]]
-        probes = self.nearest(rows, centres, max(COMPARED * len(cells) // len(among), PROBED))
+        probes = nearest(queries, centres, max(COMPARED * len(cells) // len(among), PROBED))
         for turn in np.hsplit(probes, [1]):  # After the nearest cell, few others bring a gain.
             for places in groups_of(visited := turn.ravel()):
                 yield places // turn.shape[1], cells[visited[places[0]]]

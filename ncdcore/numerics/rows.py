@@ -53,7 +53,9 @@ def in_parts(rows: np.ndarray, most: int = BLOCK) -> list[np.ndarray]:
 
 def groups_of(numbers: np.ndarray) -> list[np.ndarray]:
     """The places of each number that occurs, the lowest number first."""
-    order = np.argsort(numbers, kind="stable")
+    raised = numbers - numbers.min(initial=0)
+    narrow = raised.astype(np.min_scalar_type(raised.max(initial=0)))  # Then it is a radix sort.
+    order = np.argsort(narrow, kind="stable")
     return np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1)
 
 
