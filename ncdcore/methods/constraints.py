@@ -8,7 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from ncdcore.methods.interface import NONE, Problem, Result
-from ncdcore.numerics.vectors import group_means, unit
+from ncdcore.numerics.rows import Vectors
+from ncdcore.numerics.vectors import unit
 
 # Retraining may correct a named, merged or split cluster, but not take most of it away.
 HELD_SHARE = 0.5
@@ -18,8 +19,8 @@ def enforce(problem: Problem, result: Result) -> Result:
     """Return the result with labels, bags, rejections and `only_new` all holding."""
     assignment = np.where(problem.labels != NONE, problem.labels, result.assignment)
     _fold_bags_back(problem, assignment)
-    _hold_bags(problem, assignment, result.embedding)
-    _move_ruled_out(problem, assignment, result.embedding)
+    _hold_bags(problem, assignment, Vectors(result.embedding))
+    _move_ruled_out(problem, assignment, Vectors(result.embedding))
     # The method's confidence was in another class, and bounds what is left for this one.
     left = np.minimum(result.confidence, 1 - result.confidence)
     confidence = np.where(assignment == result.assignment, result.confidence, left)
@@ -43,7 +44,7 @@ def _fold_bags_back(problem: Problem, assignment: np.ndarray) -> None:
             assignment[members] = owner
 
 
-def _hold_bags(problem: Problem, assignment: np.ndarray, embedding: np.ndarray) -> None:
+def _hold_bags(problem: Problem, assignment: np.ndarray, embedding: Vectors) -> None:
     """Where a class has lost most of a bag, return the members nearest to the bag's mean."""
     for bag in np.unique(problem.bags[problem.bags != NONE]):
         members = np.flatnonzero(problem.bags == bag)
@@ -51,18 +52,22 @@ def _hold_bags(problem: Problem, assignment: np.ndarray, embedding: np.ndarray) 
         strays = members[assignment[members] != owner]
         excess = len(strays) - int((1 - HELD_SHARE) * len(members))
         if excess > 0:
-            typicality = embedding[strays] @ embedding[members].mean(0)
+            typicality = embedding.times(embedding.mean(members), strays)
             assignment[strays[np.argsort(-typicality)[:excess]]] = owner
 
 
-def _move_ruled_out(problem: Problem, assignment: np.ndarray, embedding: np.ndarray) -> None:
+def _move_ruled_out(problem: Problem, assignment: np.ndarray, embedding: Vectors) -> None:
     """Send each image in a class that it cannot have to the nearest that it can."""
     images, classes = problem.rejections.T
     wrong, surely_new = problem.misplaced(assignment), problem.surely_new
+    if not wrong.any():
+        return
     assignment[wrong] = NONE
     count = max(assignment.max() + 1, problem.persistent, 1)
-    centres = unit(group_means(embedding, assignment, count))
     empty = np.bincount(assignment[assignment != NONE], minlength=count) == 0
+    centres = np.zeros((count, embedding.width), np.float32)
+    for filled in np.flatnonzero(~empty):
+        centres[filled] = unit(embedding.mean(np.flatnonzero(assignment == filled)))
     for image in np.flatnonzero(wrong):
         ruled_out = empty.copy()
         ruled_out[classes[images == image]] = True

@@ -1,7 +1,7 @@
 """Weighted kernel ridge regression through landmarks (the Nyström method)."""
 
 import numpy as np
-from scipy.linalg import solve_triangular
+from scipy.linalg import blas, solve_triangular
 
 JITTER = 1e-3  # keeps the landmarks' kernel invertible in float32, even with copies among them
 
@@ -27,10 +27,10 @@ class KernelRidge:
         identity = np.eye(len(landmarks))
         self._weights = weights.astype(np.float32)[:, None]
         self._first = _inverse_root(kernel(landmarks, landmarks, sharpness) + JITTER * identity)
-        basis = kernel(points, landmarks, sharpness) @ self._first
+        basis = _times_upper(kernel(points, landmarks, sharpness), self._first)
         basis *= np.sqrt(self._weights)  # In place, and undone below, to spare a copy.
         self._second = _inverse_root(basis.T @ basis + ridge * identity)
-        self._basis = basis @ self._second
+        self._basis = _times_upper(basis, self._second)
         self._basis /= np.sqrt(self._weights)
         self._leverage = self._weights * np.einsum("nm,nm->n", self._basis, self._basis)[:, None]
 
@@ -42,6 +42,11 @@ class KernelRidge:
     def coefficients(self, targets: np.ndarray) -> np.ndarray:
         """(landmarks, C): the prediction for new points is their `kernel` times this."""
         return self._first @ (self._second @ (self._basis.T @ (self._weights * targets)))
+
+
+def _times_upper(rows: np.ndarray, upper: np.ndarray) -> np.ndarray:
+    """`rows @ upper` for a triangular matrix: in place, and in half the time."""
+    return np.asarray(blas.strmm(1, upper, rows.T, trans_a=True, overwrite_b=True).T)
 
 
 def _inverse_root(matrix: np.ndarray) -> np.ndarray:

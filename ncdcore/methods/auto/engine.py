@@ -13,8 +13,10 @@ from ncdcore.methods.auto.notes import describe
 from ncdcore.methods.auto.options import Options
 from ncdcore.methods.auto.sampling import draw_sample
 from ncdcore.methods.auto.self_training import Trained, best_allowed, preferences, self_train
+from ncdcore.methods.auto.shortcut import Shortcut
 from ncdcore.methods.auto.start import afresh, free_clusters, from_screen, recount, wanted_clusters
 from ncdcore.methods.interface import NONE, Problem, Result, Workspace
+from ncdcore.numerics.rows import as_float32
 from ncdcore.progress import Progress, Report, silent
 
 BLOCK = 10_000  # images encoded and placed at a time, which bounds the memory
@@ -59,12 +61,9 @@ def refit(problem: Problem) -> Result:
     part = sample.problem
     assert part.previous is not None
     start = np.where(part.misplaced(part.previous), NONE, part.previous)
-    trained = self_train(part, _embedding(part), start)
-    return _place_all(problem, sample, trained, _embedding, silent)
-
-
-def _embedding(problem: Problem) -> np.ndarray:
-    return problem.features.astype(np.float32)
+    trained = self_train(part, as_float32(part.features), start)
+    shortcut = Shortcut.of(trained.head, part, int((problem.labels == NONE).sum()))
+    return _place_all(problem, sample, trained, None, silent, shortcut)
 
 
 def _start(problem: Problem, points: np.ndarray) -> tuple[np.ndarray, int]:
@@ -81,34 +80,39 @@ def _place_all(
     problem: Problem,
     sample: Sample,
     trained: Trained,
-    encode: Callable[[Problem], np.ndarray],
+    encode: Callable[[Problem], np.ndarray] | None,
     report: Report,
+    shortcut: Shortcut | None = None,
 ) -> Result:
-    """A copy follows its original. An image that was not drawn is scored by the head."""
+    """A copy follows its original. An image that was not drawn is scored by the head.
+
+    Without `encode`, the features are the embedding already.
+    """
     total, head = len(problem.labels), trained.head
     original = np.full(total, NONE)
     original[sample.drawn] = sample.original
     unused = ~np.isin(np.arange(trained.scores.shape[1]), trained.assignment)
-    result = Result(
-        np.empty(total, int),
-        np.empty(total, np.float32),
-        np.empty(total, np.float32),
-        np.empty((total, head.landmarks.shape[1]), np.float32),
+    result = Result(  # as it stays for the labelled images
+        problem.labels.astype(int),
+        np.ones(total, np.float32),
+        (problem.labels >= problem.known).astype(np.float32),
+        np.empty((total, head.landmarks.shape[1]), np.float32) if encode else problem.features,
     )
     for first in range(0, total, BLOCK):
         if total > BLOCK:
             report(Progress("Placing the other images", first, total))
         rows = np.arange(first, min(first + BLOCK, total))
-        block, other = problem.among(rows), original[rows] == NONE
-        result.embedding[rows] = encode(block)
-        scores, assignment = trained.scores[original[rows]], trained.assignment[original[rows]]
-        scores[other] = head.scores(result.embedding[rows[other]])
+        if encode:
+            result.embedding[rows] = encode(problem.among(rows))
+        rows = rows[problem.labels[rows] == NONE]
+        block = replace(problem, features=result.embedding, views=None, tuned=None).among(rows)
+        points, drawn = as_float32(block.features), np.flatnonzero(original[rows] != NONE)
+        scores = shortcut.scores(points, block) if shortcut else head.scores(points)
         prior = np.where(unused, -np.inf, preferences(block, len(unused)))
-        assignment[other] = best_allowed(scores + prior)[other]
-        labelled = block.labels != NONE
-        result.assignment[rows] = np.where(labelled, block.labels, assignment)
-        sure = trained.calibration.confidence(result.embedding[rows], scores, assignment)
-        result.confidence[rows] = np.where(labelled, 1, sure)
-        new = novelty(scores, problem.known)
-        result.novelty[rows] = np.where(labelled, block.labels >= problem.known, new)
+        assignment = best_allowed(scores + prior)
+        scores[drawn] = trained.scores[original[rows[drawn]]]
+        assignment[drawn] = trained.assignment[original[rows[drawn]]]
+        result.assignment[rows] = assignment
+        result.confidence[rows] = trained.calibration.confidence(points, scores, assignment)
+        result.novelty[rows] = novelty(scores, problem.known)
     return result

@@ -4,6 +4,7 @@ import numpy as np
 
 from ncdcore.methods.auto.constants import FEWEST
 from ncdcore.methods.interface import NONE, Problem
+from ncdcore.numerics.rows import groups_of
 
 
 def draw_sample(problem: Problem, size: int) -> np.ndarray:
@@ -25,7 +26,7 @@ def draw_sample(problem: Problem, size: int) -> np.ndarray:
     chosen[by_luck[~(problem.given | decided)[by_luck]][: size - chosen.sum()]] = True
     for groups in (problem.labels, problem.bags, problem.previous):
         if groups is not None:
-            order = np.lexsort((luck, groups))
-            rank = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
-            chosen[order[(rank < FEWEST) & (groups[order] != NONE)]] = True
+            for places in groups_of(groups[by_luck]):
+                if groups[by_luck[places[0]]] != NONE:
+                    chosen[by_luck[places[:FEWEST]]] = True
     return np.flatnonzero(chosen)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ncdcore.evaluation.metrics import clustering_accuracy
-from ncdcore.methods.auto.engine import fit
+from ncdcore.methods.auto.engine import Sample, fit, refit
 from ncdcore.methods.auto.options import Options
 from ncdcore.methods.auto.sampling import draw_sample
 from ncdcore.methods.interface import NONE, Problem, Workspace
@@ -51,3 +51,20 @@ def test_labels_that_no_other_image_can_have_leave_the_sample_to_the_others(many
     samples = (draw_sample(replace(problem, only_new=each), SIZE) for each in (False, True))
     shares = [problem.given[rows].mean() for rows in samples]
     assert shares == pytest.approx([1 / 3, 0.1], abs=0.01)
+
+
+def test_a_refit_of_very_many_scores_in_full_those_that_may_move(many, monkeypatch):
+    problem, truth = many
+    shown = np.where(~problem.given & (np.arange(len(truth)) % 30 == 1), (truth + 1) % 6, truth)
+    shown[2001] = NONE
+    problem = replace(problem, features=unit(problem.features), previous=shown)
+    monkeypatch.setattr(Sample.of.__func__, "__defaults__", (SIZE,))
+    in_full = refit(problem)
+    monkeypatch.setattr("ncdcore.methods.auto.shortcut.IN_FULL", 300)
+    quick = refit(problem)
+
+    assert np.array_equal(quick.assignment, in_full.assignment)
+    assert np.array_equal(quick.assignment, truth)
+    as_in_full = np.isclose(quick.novelty, in_full.novelty, atol=1e-5)
+    assert as_in_full[shown != truth].all()
+    assert as_in_full.mean() < 0.5
