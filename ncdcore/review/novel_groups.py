@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import squareform
 from scipy.special import expit
 
 from ncdcore.curation.ordering import typical_first
@@ -60,7 +61,7 @@ def _widest_gap(vectors: np.ndarray, familiar: np.ndarray) -> tuple[float, list[
     The gap is the mean cosine within the group, less its mean cosine to the nearest seen images.
     """
     cosines = vectors @ vectors.T
-    tree = linkage((1 - cosines[np.triu_indices(len(vectors), 1)]).clip(0), "average")
+    tree = linkage((1 - squareform(cosines, checks=False)).clip(0), "average")
     groups, pairs = [[row] for row in range(len(vectors))], [0.0] * len(vectors)
     totals, best = familiar.tolist(), (-np.inf, groups[0])
     for first, second, distance, _ in tree.tolist():
