@@ -59,10 +59,12 @@ def serving(page: Page, program: str, *arguments: object) -> Iterator[int]:
         server.kill()
 
 
-def median_wait(page: Page, what: str, images: str, key: str | None) -> float:
+def median_wait(
+    page: Page, what: str, images: str, key: str | None, repeats: int = REPEATS
+) -> float:
     """`what` and `key` are JavaScript. Without a key, the button Next is clicked."""
     taken = []
-    for _ in range(REPEATS):
+    for _ in range(repeats):
         time.sleep(THINKING)
         page.evaluate(STOPWATCH, [what, images])
         if key:

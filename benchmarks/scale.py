@@ -1,49 +1,64 @@
 """Time and peak memory as a project grows. For Linux, since it reads /proc.
 
-    python -m benchmarks.scale TASK_DIR [--sizes 10000 100000 1000000]
+    python -m benchmarks.scale DATA [--sizes 10000 100000 1000000] [--keep DIR] [--steps ...]
 
-TASK_DIR comes from `benchmarks.tasks`. Its images are repeated up to each size, and the repeats get
-perturbed features, so nothing more is embedded. Each step has a fresh process. Memory includes the
-pages of mapped files.
+DATA is as for `benchmarks.tasks`. Its eight specialist collections, taken as one, are repeated up
+to each size. The repeats get perturbed features, so nothing more is embedded. Each step has a fresh
+process and a fresh copy of the project. Memory includes the pages of mapped files.
 """
 
 import argparse
-import re
+import os
+import random
+import shutil
 import statistics
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from contextlib import contextmanager
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.browsing import FIRST_TILE, chromium, median_wait, serving
+from benchmarks.costs import Costs, cost, peak_gigabytes
+from benchmarks.curator_answers import SimulatedCurator
+from benchmarks.scale_screens import in_browser
 from benchmarks.tables import print_header, print_row
-from ncdcore import Project
+from benchmarks.tasks import FIELDS, label_some, read_archive, read_labels, write_task
+from ncdcore import Ask, Project
 from ncdcore.images.collection import Collection
 from ncdcore.store.arrays import load_array, save_array
 from ncdcore.store.catalogue import append_collection, read_collection
 from ncdcore.store.database import Database
 
+REAL = 10_000  # images at most
+KNOWN, LABELLED = 80, 0.5  # classes, and the share of their images that has a label
 NOISE = 0.5  # of each feature's deviation over the images
-EDITS = 30
+REPEATS = 30  # edits, questions or searches, of which the median is shown
+REFIT_EVERY = 10  # answers: about as many as a curator gives while one refit runs
 
 
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    gigabytes: float
+def write_real(data: Path, task: Path) -> None:
+    samples = [
+        sample._replace(name=f"{name}/{sample.name}", truth=f"{name} {sample.truth}")
+        for name in FIELDS
+        for sample in read_archive(data, name, "all")
+    ]
+    random.Random(0).shuffle(samples)
+    write_task(label_some(samples[:REAL], KNOWN, LABELLED, seed=1), task)
 
 
-def build(task: Path, folder: Path, size: int) -> None:
+def build(task: Path, folder: Path, size: int) -> Costs:
     with Project.create(folder, task / "images", task / "labels.csv") as project:
         project.discover()
     db = Database(folder)
     images = read_collection(db).images
+    truth = read_labels(task / "truth.csv") | read_labels(task / "labels.csv")
     rows, rng = np.arange(size) % len(images), np.random.default_rng(0)
+    np.save(folder / "truth.npy", [truth[image.path] for image in images])
     for path in (*folder.glob("features/*.npy"), *folder.glob("views/*.npy")):
         real = np.array(load_array(path))
         features, noise = real[rows], NOISE * real.astype(np.float32).std(0)
@@ -53,98 +68,147 @@ def build(task: Path, folder: Path, size: int) -> None:
         save_array(path, features)
     with db.transaction():
         append_collection(db, Collection([images[row] for row in rows[len(images) :]], [], []))
+    return {}
 
 
-def discovery(project: Project) -> None:
-    project.discover(seed=1)  # Another seed starts afresh.
+def discovery(project: Project) -> Costs:
+    return {"discovery": cost(partial(project.discover, seed=1))}  # Another seed starts afresh.
 
 
-def retraining(project: Project) -> None:
-    project.retrain()
+def mapping(project: Project) -> Costs:
+    return {"map": cost(project.map)}
 
 
-def mapping(project: Project) -> None:
-    project.map()
+def simulated_curator(project: Project) -> SimulatedCurator:
+    truth = np.load(project.folder / "truth.npy").tolist()
+    return SimulatedCurator((truth * (1 + len(project.view().category) // len(truth))), 0)
 
 
-def exporting(project: Project) -> None:
-    project.export(project.folder.with_name("out.csv"))
+def naming(project: Project) -> Costs:
+    """Name the clusters, as a curator does first."""
+    curator = simulated_curator(project)
+    while (question := project.review.next_question()) and question.kind is Ask.IDENTIFY:
+        project.review.answer(question, curator.answer(question, project.view())[0])
+    return {}
 
 
-def editing(project: Project) -> float:
+def editing(project: Project) -> Costs:
     """Confirm one image, and count the categories again."""
-    taken = []
-    for row in project.images(project.categories()[1].id)[:EDITS]:  # The browser takes the first.
-        started = time.perf_counter()
-        project.confirm([row.id])
+
+    def edit(image: int) -> None:
+        project.confirm([image])
         project.categories()
-        taken.append(time.perf_counter() - started)
-    return statistics.median(taken)
+
+    images = np.flatnonzero(~project.view().verified)[:REPEATS].tolist()
+    return {"an edit in Python": median([cost(partial(edit, image)) for image in images])}
 
 
-STEPS: dict[str, Callable[[Project], float | None]] = {
-    "discovery": discovery,
-    "an edit in Python": editing,
-    "retraining": retraining,
-    "map": mapping,
-    "export to csv": exporting,
+def reviewing(project: Project) -> Costs:
+    curator, asked, refits = simulated_curator(project), [], []
+    for number in range(1, REPEATS + 1):
+        started = time.perf_counter()
+        question = project.review.next_question()
+        asked.append((time.perf_counter() - started, peak_gigabytes()))
+        assert question
+        project.review.answer(question, curator.answer(question, project.view())[0])
+        if number % REFIT_EVERY == 0:
+            refits.append(refit_job(project))
+    return {
+        "the first question": asked[0],
+        "the next question": median(asked[1:]),
+        "the slowest of those": max(asked[1:]),
+        "a refit, as a job": median(refits),
+    }
+
+
+def refit_job(project: Project) -> tuple[float, float]:
+    """As the app does it: from the start of its process until it has ended."""
+    job, started = project.job("refit"), time.perf_counter()
+    job.start()
+    request = job.request()
+    assert request
+    _, failed, usage = os.wait4(request.pid, 0)
+    assert not failed
+    return time.perf_counter() - started, usage.ru_maxrss * 1024 / 10**9
+
+
+def searching(project: Project) -> Costs:
+    costs = [cost(partial(project.find.like, image)) for image in range(REPEATS)]
+    return {"the first likeness search": costs[0], "a likeness search": median(costs[1:])}
+
+
+def suspecting(project: Project) -> Costs:
+    os.environ["NCD_CACHE_DIR"] = str(project.folder.with_name("cache"))  # It has no index yet.
+    costs = {"suspect labels": cost(project.find.suspect_labels)}
+    project.confirm(np.flatnonzero(~project.view().verified)[:16].tolist())
+    return costs | {"the same after an answer": cost(project.find.suspect_labels)}
+
+
+def median(costs: list[tuple[float, float]]) -> tuple[float, float]:
+    return statistics.median(seconds for seconds, _ in costs), max(peak for _, peak in costs)
+
+
+STEPS: dict[str, Callable[[Project], Costs]] = {
+    "edit": editing,
+    "review": reviewing,
+    "like": searching,
+    "suspects": suspecting,
+    "export": lambda p: {"export to csv": cost(partial(p.export, p.folder.with_name("out.csv")))},
+    "browser": lambda project: in_browser(project.folder),
 }
+PREPARATION = {"discovery": discovery, "map": mapping, "naming": naming}
 
 
-def measure(step: str, folder: Path) -> Cost:
-    started = time.perf_counter()
+def measure(step: str, folder: Path) -> Costs:
     with Project(folder) as project:
-        seconds = STEPS[step](project) or time.perf_counter() - started
-    return Cost(seconds, _peak("self"))
+        return (STEPS | PREPARATION)[step](project)
 
 
-def in_browser(folder: Path) -> dict[str, Cost]:
-    with (
-        chromium() as page,
-        serving(page, "ncd", "review", folder, "--no-browser", "--port=") as server,
-    ):
-        page.locator(".card img").first.wait_for()
-        loaded = page.evaluate("performance.now()")
-        page.get_by_role("link", name="Find").click()
-        page.get_by_text("By file name").wait_for()
-        page.get_by_role("link", name="Clusters").click()
-        page.get_by_role("button", name="Open").first.click()
-        page.locator(".tile").first.click()
-        turn = median_wait(
-            page, FIRST_TILE, ".tile img", "(window.back = !window.back) ? ']' : '['"
-        )
-        saved = "document.querySelector('.toolbar').innerText.match(/\\S+ confirmed/)[0]"
-        select = "document.querySelectorAll('.tile')[(window.n = (window.n ?? 0) + 1)].click()"
-        edit = median_wait(page, saved, ".tile img", f"({select}, 'Enter')")
-        waits = {"first page load": loaded, "a page turn": turn, "an edit, until saved": edit}
-        return {name: Cost(wait / 1000, _peak(server)) for name, wait in waits.items()}
+def afresh(work: Callable[..., Costs], *arguments: object) -> Costs:
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(work, *arguments).result()
 
 
-def _peak(process: int | str) -> float:
-    status = Path(f"/proc/{process}/status").read_text()
-    return int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) * 1024 / 10**9
+@contextmanager
+def copy_of(folder: Path) -> Iterator[Path]:
+    """Arrays are only ever replaced, so the copy can share them."""
+
+    def copy(source: str, target: str) -> object:
+        return (os.link if source.endswith(".npy") else shutil.copy)(source, target)
+
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        yield shutil.copytree(folder, Path(scratch, "project"), copy_function=copy)
+
+
+def measure_all(task: Path, size: int, steps: list[str]) -> Costs:
+    costs: Costs = {}
+    if not (folder := task.with_name(str(size))).exists():
+        afresh(build, task, folder, size)
+        for step in PREPARATION:
+            costs |= afresh(measure, step, folder)
+    for step in steps:
+        with copy_of(folder) as copy:
+            costs |= afresh(measure, step, copy)
+    return costs
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("task", type=Path)
+    parser.add_argument("data", type=Path)
     parser.add_argument("--sizes", type=int, nargs="+", default=[10**4, 10**5, 10**6])
+    parser.add_argument("--steps", nargs="*", choices=STEPS, default=list(STEPS))
+    parser.add_argument("--keep", type=Path, help="a folder for the projects, to use them again")
     args = parser.parse_args()
-    columns = []
-    for size in args.sizes:
-        with (
-            tempfile.TemporaryDirectory() as scratch,
-            ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh,
-        ):
-            folder = Path(scratch, "project")
-            fresh.submit(build, args.task, folder, size).result()
-            costs = {step: fresh.submit(measure, step, folder).result() for step in STEPS}
-            columns.append(costs | in_browser(folder))
-    print_header(("seconds (GB)", *(f"{size:,}" for size in args.sizes)))
-    for step in columns[0]:
-        print_row((step, *(f"{c[step].seconds:.3g} ({c[step].gigabytes:.1f})" for c in columns)))
+    with tempfile.TemporaryDirectory() as scratch:
+        if not (task := Path(args.keep or scratch, "task")).exists():
+            write_real(args.data, task)
+        columns = [measure_all(task, size, args.steps) for size in args.sizes]
+    print_header(("seconds (peak GB)", *(f"{size:,}" for size in args.sizes)))
+    for name in dict.fromkeys(name for costs in columns for name in costs):
+        cells = ("{:.3g} ({:.1f})".format(*each[name]) if name in each else "" for each in columns)
+        print_row((name, *cells))
 
 
 if __name__ == "__main__":
