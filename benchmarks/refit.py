@@ -19,7 +19,7 @@ from benchmarks.scale import copy_of
 from benchmarks.tables import print_header, print_row
 from benchmarks.tasks import read_labels
 from ncdcore import Project
-from ncdcore.methods.auto import shortcut
+from ncdcore.methods.auto import engine
 from ncdcore.store.catalogue import read_paths
 
 
@@ -27,7 +27,7 @@ def refitted(folder: Path, truth: dict[str, str], in_full: int) -> tuple[object,
     with copy_of(folder) as copy, Project(copy) as project:
         real = np.array([truth[path] for path in read_paths(project._ledger.db)])
         started = time.process_time()
-        with mock.patch.object(shortcut, "IN_FULL", in_full):
+        with mock.patch.object(engine, "IN_FULL", in_full):
             project.review.refit()
         seconds, view = time.process_time() - started, project.view()
     scored = ~view.verified
@@ -56,7 +56,7 @@ def main() -> None:
     print_header(("", *scores, "calibration error, %", "processor seconds"))
     for name, in_full in (
         ("in full", images),
-        ("shortcut", shortcut.IN_FULL * images // args.as_if),
+        ("shortcut", engine.IN_FULL * images // args.as_if),
     ):
         print_row((name, *refitted(args.project, truth, in_full)))
 

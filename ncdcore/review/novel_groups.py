@@ -19,7 +19,7 @@ from ncdcore.review.questions import Ask, Candidate, Question
 SMALLEST = 3
 SHOWN, BESIDE = 4, 2
 STUDIED = 400  # of a category's images, those farthest from what was seen; linkage is quadratic
-SEEN = 1000  # of a category's seen images are compared with
+SEEN = 400  # of a category's seen images are compared with
 EVEN_ODDS, SLOPE = 0.6, 5.0  # the gap at which a group is as often another class as not
 LEAST_GAP = 0.1  # Any category has groups with less, by chance.
 NEW_CLASS = 6  # Finding a class is worth as much as correcting so many images.

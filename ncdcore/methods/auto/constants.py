@@ -36,4 +36,5 @@ REFUSED_SHARE = 0.05  # Of the images of a saved classifier's classes, the share
 
 # Large collections
 SAMPLE = 30_000  # holds about 20 images of a category that is a thousandth of the collection
+IN_FULL = 120_000  # unlabelled images are scored by a refit's kernel: two seconds of one core
 FEWEST = 20  # of each class and bag are in the sample, however small it is

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ncdcore.methods.auto.confidence import novelty
-from ncdcore.methods.auto.constants import ROUNDS, SAMPLE
+from ncdcore.methods.auto.constants import IN_FULL, ROUNDS, SAMPLE
 from ncdcore.methods.auto.copies import originals
 from ncdcore.methods.auto.encoder import learn_encoder
 from ncdcore.methods.auto.notes import describe
@@ -61,8 +61,11 @@ def refit(problem: Problem) -> Result:
     part = sample.problem
     assert part.previous is not None
     start = np.where(part.misplaced(part.previous), NONE, part.previous)
-    trained = self_train(part, as_float32(part.features), start)
-    shortcut = Shortcut.of(trained.head, part, int((problem.labels == NONE).sum()))
+    points, unlabelled = as_float32(part.features), int((problem.labels == NONE).sum())
+    if unlabelled <= IN_FULL:
+        return _place_all(problem, sample, self_train(part, points, start), None, silent)
+    trained = self_train(part, points, start, ROUNDS // 2)  # The next refit goes on from this.
+    shortcut = Shortcut.of(trained.head, part, IN_FULL / unlabelled)
     return _place_all(problem, sample, trained, None, silent, shortcut)
 
 

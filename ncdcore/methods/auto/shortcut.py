@@ -8,7 +8,6 @@ from ncdcore.methods.auto.self_training import Head
 from ncdcore.methods.interface import NONE, Problem
 from ncdcore.numerics.rows import as_float32
 
-IN_FULL = 120_000  # images get the head's own scores, which is under two seconds of one core
 JITTER = 1e-3  # keeps the fit solvable if the points span fewer dimensions than they have
 
 
@@ -20,10 +19,8 @@ class Shortcut:
     least_lead: float  # An image whose present class leads by no more is scored in full.
 
     @classmethod
-    def of(cls, head: Head, sample: Problem, images: int) -> "Shortcut | None":
-        """For so many unlabelled images; None if they can all be scored in full."""
-        if images <= IN_FULL:
-            return None
+    def of(cls, head: Head, sample: Problem, share: float) -> "Shortcut":
+        """One that scores about this `share` of the unlabelled images in full."""
         points = as_float32(sample.features)
         mean, scores = points.mean(0), head.scores(points)
         centred = points - mean
@@ -31,8 +28,7 @@ class Shortcut:
         slopes = np.linalg.solve(gram, centred.T @ scores).astype(np.float32)
         intercepts = scores.mean(0) - mean @ slopes
         leads = _lead(points @ slopes + intercepts, sample)[sample.labels == NONE]
-        least = np.quantile(leads.clip(0), IN_FULL / images)
-        return cls(head, slopes, intercepts, float(least))
+        return cls(head, slopes, intercepts, float(np.quantile(leads.clip(0), share)))
 
     def scores(self, points: np.ndarray, problem: Problem) -> np.ndarray:
         scores = points @ self.slopes + self.intercepts

@@ -60,7 +60,7 @@ def test_a_refit_of_very_many_scores_in_full_those_that_may_move(many, monkeypat
     problem = replace(problem, features=unit(problem.features), previous=shown)
     monkeypatch.setattr(Sample.of.__func__, "__defaults__", (SIZE,))
     in_full = refit(problem)
-    monkeypatch.setattr("ncdcore.methods.auto.shortcut.IN_FULL", 300)
+    monkeypatch.setattr("ncdcore.methods.auto.engine.IN_FULL", 300)
     quick = refit(problem)
 
     assert np.array_equal(quick.assignment, in_full.assignment)
