@@ -10,7 +10,7 @@ from ncdcore.numerics.vectors import unit
 
 NEIGHBOURS = 10  # enough for a vote, and few enough to stay inside a small class
 
-OUTLIER_FENCE = 1.0  # Interquartile ranges above the upper quartile: 2 to 5% of ordinary sets.
+OUTLIER_FENCE = 1.0  # Interquartile ranges above the upper quartile: 2 to 6% of ordinary sets.
 BLANK = 0.04  # of the median image's contrast: less than a clear ruler on white has
 DISSENT = 0.8  # Of an image's labelled neighbours, the share that must agree on another label.
 BLOCK = 50  # images whose neighbours fit in the processor's cache together
