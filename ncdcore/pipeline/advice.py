@@ -50,7 +50,7 @@ def advise(ledger: Ledger) -> Advice:
     embedding = ledger.embedding(view)
     seen = view.state.copy()
     seen.discarded |= ~np.any(embedding, 1)  # Those that were restored after the run.
-    problem = state_problem(seen, embedding, run.settings, warm=True).problem
+    problem = state_problem(seen, embedding, run.settings, warm=False).problem
     if len(problem.labels) and likely_to_help(problem):
         return Advice(True, "Likely to help: the present model confuses your labelled images.")
     return Advice(

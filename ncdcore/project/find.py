@@ -21,6 +21,7 @@ from ncdcore.numerics.rows import lowest
 from ncdcore.pipeline.intake import project_features, saved_views
 from ncdcore.progress import Report, silent
 from ncdcore.store.catalogue import collection_stamp, count_images, read_paths
+from ncdcore.store.settings import Settings
 
 RANKED = 500  # A ranking has no natural end, and nobody pages further.
 Found = TypeVar("Found")
@@ -133,16 +134,17 @@ class Find:
         kept = self._once("labelled", lambda: ChangingSet(quality.NEIGHBOURS))
         return quality.suspect_labels(self._ledger.view().state, self._index(), kept)
 
+    def _settings(self) -> Settings:
+        return self._ledger.run_of(self._ledger.view()).settings
+
     def _device(self) -> str:
-        return self._ledger.run_of(self._ledger.view()).settings.device
+        return self._settings().device
 
     def _features(self) -> np.ndarray:
-        settings = self._ledger.run_of(self._ledger.view()).settings
-        return np.asarray(project_features(self._ledger, settings, silent), np.float32)
+        return np.asarray(project_features(self._ledger, self._settings(), silent), np.float32)
 
     def _index(self) -> CachedIndex:
-        settings = self._ledger.run_of(self._ledger.view()).settings
-        return CachedIndex(project_features(self._ledger, settings, silent))
+        return CachedIndex(project_features(self._ledger, self._settings(), silent))
 
     def _items(self) -> list[ImageFile]:
         return [image.item for image in self._ledger.collection().images]
@@ -153,13 +155,13 @@ class Find:
         return found, {image: _size(items[image]) for images in found for image in images}
 
     def _outliers(self) -> np.ndarray:
-        backbone = self._ledger.run_of(self._ledger.view()).settings.backbone
+        backbone = self._settings().backbone
         index, views = self._index(), saved_views(self._ledger, backbone)
         return quality.outliers(index, views, miniatures(self._items()))
 
     def _once(self, name: str, compute: Callable[[], Found]) -> Found:
         """For what no decision changes: it is kept until the images or the backbone change."""
-        backbone = self._ledger.run_of(self._ledger.view()).settings.backbone
+        backbone = self._settings().backbone
         key = collection_stamp(self._ledger.db), backbone
         if name not in self._found or self._found[name][0] != key:
             self._found[name] = key, compute()
