@@ -58,13 +58,14 @@ def choose_precision(device: torch.device) -> torch.dtype:
 
 
 def embedding_precision(backbone: str, device: torch.device) -> torch.dtype:
-    """Integers stand in for bfloat16, with the one backbone whose scores were measured in them.
+    """Integers on a CPU, with the one backbone whose scores were measured in them.
 
-    uint8 is for the slowest machines, and so it also merges tokens.
+    uint8 also merges tokens. A CPU with AMX keeps bfloat16, for which it has a matrix unit.
     """
     precision = choose_precision(device)
-    if precision != torch.float32 or backbone != DEFAULT_BACKBONE:
+    has_amx = precision == torch.bfloat16 and torch.cpu._is_amx_tile_supported()
+    if backbone != DEFAULT_BACKBONE or has_amx:
         return precision
-    if has_fast_int8(device):
+    if precision == torch.float32 and has_fast_int8(device):
         return torch.int8
     return torch.uint8 if has_fast_uint8(device) else precision

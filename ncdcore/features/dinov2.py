@@ -95,7 +95,7 @@ class _Block(nn.Module):
         bias = tokens.attention_bias()
         mixed = _attention(query[:, :, :kept], key, value, bias)
         values = self.out(mixed.transpose(1, 2).flatten(2)).add_(tokens.values[:, :kept])
-        values = self.narrow(F.gelu(self.widen(self.norm2(values)))).add_(values)
+        values = self.narrow(torch.ops.aten.gelu_(self.widen(self.norm2(values)))).add_(values)
         return values, _shares(query[:, :, :1], key, bias).mean((1, 2)) if attended else None
 
 
@@ -108,7 +108,7 @@ def _attention(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None) -
 
 def _shares(query: Tensor, key: Tensor, bias: Tensor | None) -> Tensor:
     scores = (query * query.shape[-1] ** -0.5).contiguous() @ key.mT
-    return (scores if bias is None else scores + bias).softmax(-1)
+    return torch.softmax(scores if bias is None else scores.add_(bias), -1, out=scores)
 
 
 def _linears(module: nn.Module) -> list[nn.Linear]:

@@ -1,4 +1,4 @@
-"""Run DINOv2's linear layers on 8-bit integers, for CPUs without bfloat16.
+"""Run DINOv2's linear layers on 8-bit integers, for CPUs.
 
 Each token and each output has its own scale. DINOv2's outliers spoil a shared one, and a scale
 for a batch would make an image's features depend on the others.
@@ -61,16 +61,14 @@ class _Uint8Linear(nn.Module):
             torch.ops.onednn.qlinear_prepack(weight, None) if self.fast else weight * scale
         )
         self.weight_zeros = torch.zeros(len(weight), dtype=torch.long)
-        self.offset = scale.new_tensor(ZERO + 0.5)  # The half turns truncation into rounding.
 
     def forward(self, tokens: Tensor) -> Tensor:
         rows = tokens.flatten(0, -2)
-        scale = _scale(rows, TOP)
-        # torch's cast from floats straight to bytes takes twice as long.
-        whole = torch.addcmul(self.offset, rows, scale.reciprocal()).short().byte()
+        signed, scale = _rounded(rows, TOP - 1)  # In bfloat16, the largest may round up by one.
+        whole = signed.view(torch.uint8).add_(ZERO)
         if self.fast:
             inputs, weights = (whole, 1.0, ZERO), (self.weight, self.scale, self.weight_zeros)
-            output = (1.0, 0, torch.float32, "none", (), "")  # no scale, zero or activation
+            output = (1.0, 0, rows.dtype, "none", (), "")  # no scale, zero or activation
             product = torch.ops.onednn.qlinear_pointwise(*inputs, *weights, None, *output)
         else:  # The same sums, for a project that has moved to another machine.
             product = (whole.float() - ZERO) @ self.weight.T
@@ -84,7 +82,9 @@ def _rounded(rows: Tensor, top: int = TOP) -> tuple[Tensor, Tensor]:
 
 
 def _scale(rows: Tensor, top: int) -> Tensor:
-    largest = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
+    # Positive floats are in the same order as their bits, and integers compare much faster.
+    bits = rows.abs().view(torch.int32 if rows.dtype == torch.float32 else torch.int16)
+    largest = bits.amax(1, keepdim=True).view(rows.dtype)
     return largest.clamp_min(1e-20) / top
 
 

@@ -23,6 +23,7 @@ from ncdcore.images.files import ImageFile
 from ncdcore.images.thumbnails import to_jpeg
 
 CPU_BATCH = 2  # Each core runs the whole model on so few images that they stay in its cache.
+CPU_BATCH_IN_BFLOAT16 = 2 * CPU_BATCH  # Its numbers are half the size.
 CHUNK = 16  # images that one core takes at a time: few, so that all cores finish together
 MPS_BATCH = 32  # Memory is shared with the whole machine, so it is not filled.
 CUDA_BATCHES = (8, 256)  # the least and the most; more than that gains nothing
@@ -45,15 +46,21 @@ class Runner:
     ) -> None:
         """With `views`, features are packed with them; without, they are plain float32."""
         self._views = views
+        # Once a block this large has been freed, glibc keeps smaller ones for reuse (mallopt(3)).
+        # Otherwise each layer's output may be fetched from the system anew, page by page.
+        torch.empty(30 * 2**20, dtype=torch.uint8)
         backbone = load_backbone(name).to(device)
         self._model = for_inference(backbone, merging=precision == torch.uint8)
         if not precision.is_floating_point:
             quantise(self._model, precision)
+            if precision == torch.uint8:  # for attention, and all else between the products
+                self._model.to(choose_precision(device))
         else:  # The backbone itself keeps its normalisation in float32.
             weights = (backbone.model if self._model is backbone else self._model).to(precision)
             # For a project from another machine: the same weights, without the slow emulation.
             if choose_precision(device) == torch.float32:
                 weights.float()
+        self._in_bfloat16 = next(self._model.parameters()).dtype == torch.bfloat16
         self._name, self._size, self._device = name, backbone.size, device
 
     def batches(self, files: Sequence[ImageFile]) -> Iterator[Batch]:
@@ -69,8 +76,10 @@ class Runner:
         return self._encode(self._decode(files), self._batch_size())
 
     def _batch_size(self) -> int:
+        if self._device.type == "cpu":
+            return CPU_BATCH_IN_BFLOAT16 if self._in_bfloat16 else CPU_BATCH
         if self._device.type != "cuda":
-            return CPU_BATCH if self._device.type == "cpu" else MPS_BATCH
+            return MPS_BATCH
         free, _ = torch.cuda.mem_get_info(self._device)
         return int(np.clip(free // (2 * CUDA_BYTES_A_PIXEL * self._size**2), *CUDA_BATCHES))
 

@@ -19,7 +19,7 @@ class Tokens:
         """A token for each patch again."""
         if self.owners is None:
             return self.values
-        return self.values.take_along_dim(self.owners[..., None], 1)
+        return self.values.gather(1, self.owners[..., None].expand(-1, -1, self.values.shape[2]))
 
     def attention_bias(self) -> Tensor | None:
         """With it, a token gets the attention that all its patches would."""

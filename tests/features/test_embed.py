@@ -86,23 +86,23 @@ def test_an_accelerator_gets_full_batches_from_the_chunks_of_all_cores(small_sam
 
 
 @pytest.mark.parametrize(
-    ("in_use", "vnni", "bfloat16", "chosen", "for_others"),
+    ("in_use", "present", "chosen", "for_others"),
     [
-        ("AVX512", True, True, torch.bfloat16, torch.bfloat16),
-        ("AVX512", True, False, torch.int8, torch.float32),
-        ("AVX512", False, False, torch.uint8, torch.float32),
-        ("AVX2", True, True, torch.uint8, torch.float32),
-        ("DEFAULT", False, False, torch.float32, torch.float32),
+        ("AVX512", {"vnni", "avx512_bf16", "amx_tile"}, torch.bfloat16, torch.bfloat16),
+        ("AVX512", {"vnni", "avx512_bf16"}, torch.uint8, torch.bfloat16),
+        ("AVX512", {"vnni"}, torch.int8, torch.float32),
+        ("AVX512", set(), torch.uint8, torch.float32),
+        ("AVX2", {"vnni", "avx512_bf16", "amx_tile"}, torch.uint8, torch.float32),
+        ("DEFAULT", set(), torch.float32, torch.float32),
     ],
 )
 def test_the_precision_follows_the_instructions_in_use(
-    in_use, vnni, bfloat16, chosen, for_others, monkeypatch
+    in_use, present, chosen, for_others, monkeypatch
 ):
     monkeypatch.setattr("torch.backends.cpu.get_cpu_capability", lambda: in_use)
     monkeypatch.setattr("torch.backends.mkldnn.is_available", lambda: True)
-    monkeypatch.setattr("torch.cpu._is_vnni_supported", lambda: vnni)
-    monkeypatch.setattr("torch.cpu._is_avx512_bf16_supported", lambda: bfloat16)
-    monkeypatch.setattr("torch.cpu._is_amx_tile_supported", lambda: False)
+    for name in ("vnni", "avx512_bf16", "amx_tile"):
+        monkeypatch.setattr(f"torch.cpu._is_{name}_supported", lambda name=name: name in present)
     assert embedding_precision(DEFAULT_BACKBONE, CPU) == chosen
     assert embedding_precision("resnet18", CPU) == for_others
 
@@ -114,6 +114,17 @@ def test_the_largest_inputs_and_weights_do_not_overflow():
         expected = model(inputs)
         quantise(model, torch.uint8)
         assert torch.allclose(model(inputs), expected, atol=1e-3)
+
+
+def test_no_bfloat16_input_overflows_when_it_is_rounded():
+    model = torch.nn.Sequential(torch.nn.Linear(1, 1))
+    torch.nn.init.ones_(model[0].weight)
+    torch.nn.init.zeros_(model[0].bias)
+    every_mantissa = 1 + torch.arange(128) / 128
+    inputs = torch.cat([every_mantissa, -every_mantissa])[:, None].bfloat16()
+    with torch.no_grad():
+        quantise(model, torch.uint8)
+        assert torch.allclose(model.bfloat16()(inputs), inputs, rtol=0.03)
 
 
 @pytest.mark.parametrize("name", ["timm/resnet18.a1_in1k", "resnet18"])
