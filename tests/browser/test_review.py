@@ -178,6 +178,7 @@ def test_a_spot_check_says_what_it_covers_and_outlasts_a_stopped_one(app, projec
         button(app, "Begin").click()
         asked(app, "check")
 
+    project.name("new-01", "boots")  # The known classes alone have about 96 images.
     go(app, "Review")
     begin()
     run = tile_ids(app)[1:5]

@@ -103,13 +103,25 @@ def test_decisions_hold_also_those_made_during_a_round(begin, monkeypatch):
     assert rows.keys() == set(range(200)) - {gone}
     assert (rows[moved].label, rows[moved].source) == ("hats", "confirmed")
     assert 2 * sum(rows[image].label == "boots" for image in named) >= len(named)
-    assert any(row.id >= 50 for row in project.images("boots"))
     for i, image in enumerate(project.sources.collection().images):
         if image.label:
             label = known[1] if image.label == known[0] else image.label
             assert (rows[i].label, rows[i].source) == (label, "given")
     assert known[0] not in {row.label for row in rows.values()}
     assert not len(project.view().members(UNSORTED))
+
+
+def test_a_named_cluster_draws_in_later_images(begin):
+    project = begin()
+    one_round(project)
+    largest = largest_clusters(project)[0]
+    assert largest.size >= 5
+    project.name(largest.id, "trousers")
+
+    project.resume()
+
+    later = [row for row in project.images("trousers") if row.id >= 100]
+    assert 2 * len(later) >= largest.size
 
 
 def test_undo_reaches_past_the_arrivals_and_leaves_them_in(begin):
