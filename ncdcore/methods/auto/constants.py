@@ -18,6 +18,7 @@ PIECE = 7  # images in a piece of the first cut, on average: the least that make
 MAX_PIECES = 600  # bounds the work of merging, and the number of categories found unasked
 CELLS = 2000  # Ward's method is quadratic, so beyond this it starts from k-means cells.
 CLASS_SIZE = 2.5  # times the root of the number of images: expected where labels say nothing
+LARGEST_FITTED = 500  # No class in the fit was larger. Beyond it, size is no more reason to merge.
 SHIFTED = 0.5  # Mixing is near 1 within one source, and below 0.4 across two.
 ALIKE = 0.25  # Below this cosine, being small is less and less of a reason to merge.
 MERGED_AT_ONCE = 0.15  # of the clusters: quick, and close to merging one pair at a time

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ncdcore.methods.auto.clusters import Clusters
-from ncdcore.methods.auto.constants import ALIKE, MERGED_AT_ONCE
+from ncdcore.methods.auto.constants import ALIKE, LARGEST_FITTED, MERGED_AT_ONCE
 from ncdcore.methods.auto.weights import Terms
 from ncdcore.numerics.vectors import renumber
 
@@ -50,7 +50,7 @@ def merge_terms(clusters: Clusters, granularity: Granularity) -> Terms:
         "distance": np.log(np.maximum(both - 2 * between, 0) / np.maximum(2 - both, 0.02) + 0.03),
         "smaller": smaller * (cosine / ALIKE).clip(0, 1),
         "excess": np.log(np.maximum(together / granularity.size, 1)),
-        "class size": np.array(np.log(granularity.size / 60), np.float32),
+        "class size": np.array(np.log(min(granularity.size, LARGEST_FITTED) / 60), np.float32),
     }
     if not clusters.votes.size:
         return terms | {"no labels": np.array(1, np.float32)}
