@@ -1,19 +1,17 @@
 """Accuracy on 100,050 distinct real images, with one class of 50 among them.
 
     python -m benchmarks.distinct make DATA DIR
-    python -m benchmarks.distinct score DIR [--side 84]
+    python -m benchmarks.distinct score DIR
 
-DATA is as for `benchmarks.tasks`. A smaller side gives weaker features in much less time.
+DATA is as for `benchmarks.tasks`.
 """
 
 import argparse
 import shutil
 from collections import Counter
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
-import transformers
 
 from benchmarks import tasks
 from benchmarks.curator import work
@@ -21,7 +19,6 @@ from benchmarks.curator_answers import SimulatedCurator
 from benchmarks.discovery import rivals
 from benchmarks.tables import print_header, print_row
 from ncdcore import Project
-from ncdcore.features.defaults import DEFAULT_BACKBONE
 from ncdcore.methods.interface import NONE, Problem
 from ncdcore.pipeline.intake import project_features
 from ncdcore.progress import silent
@@ -36,15 +33,6 @@ def make(data: Path, folder: Path) -> None:
     labelled, pool = tasks.label_some(common, KNOWN, LABELLED, seed=1)
     rare = tasks.among(tasks.read_archive(data, "cifar100", "test"), [RARE])[:RARE_IMAGES]
     tasks.write_task((labelled, pool + rare), folder)
-
-
-def backbone_at(side: int, folder: Path) -> str:
-    """A copy of the default backbone that reads images at this side."""
-    transformers.AutoModel.from_pretrained(DEFAULT_BACKBONE).save_pretrained(folder)
-    size = {"height": side, "width": side}
-    processor = transformers.AutoImageProcessor.from_pretrained(DEFAULT_BACKBONE, crop_size=size)
-    processor.save_pretrained(folder)
-    return str(folder)
 
 
 def print_scores(name: str, labels: list[str], truth: list[str], known: set[str]) -> None:
@@ -86,19 +74,14 @@ def main() -> None:
     )
     parser.add_argument("command", choices=("make", "score"))
     parser.add_argument("folders", nargs="+", type=Path)
-    parser.add_argument("--side", type=int, default=224)
     args = parser.parse_args()
     if args.command == "make":
         make(*args.folders)
         return
     (task,) = args.folders
-    backbone = backbone_at(args.side, task / f"backbone-{args.side}")
     shutil.rmtree(task / "project", ignore_errors=True)
-    with (
-        mock.patch("ncdcore.features.device.DEFAULT_BACKBONE", backbone),  # for its precision
-        Project.create(task / "project", task / "images", task / "labels.csv") as project,
-    ):
-        project.discover(backbone=backbone)
+    with Project.create(task / "project", task / "images", task / "labels.csv") as project:
+        project.discover()
         score(project, task)
 
 
