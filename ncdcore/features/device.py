@@ -5,6 +5,7 @@ import logging
 import torch
 
 from ncdcore.errors import CuratorError
+from ncdcore.features.amx import has_amx
 from ncdcore.features.defaults import DEFAULT_BACKBONE
 from ncdcore.features.int8 import has_fast_int8, has_fast_uint8
 
@@ -63,8 +64,7 @@ def embedding_precision(backbone: str, device: torch.device) -> torch.dtype:
     uint8 also merges tokens. A CPU with AMX keeps bfloat16, for which it has a matrix unit.
     """
     precision = choose_precision(device)
-    has_amx = precision == torch.bfloat16 and torch.cpu._is_amx_tile_supported()
-    if backbone != DEFAULT_BACKBONE or has_amx:
+    if backbone != DEFAULT_BACKBONE or has_amx(device):
         return precision
     if precision == torch.float32 and has_fast_int8(device):
         return torch.int8

@@ -13,9 +13,10 @@ import torch
 from torch import Tensor
 
 from ncdcore.errors import CuratorError, UnreadableImageError
+from ncdcore.features.amx import has_amx
 from ncdcore.features.backbone import load_backbone
 from ncdcore.features.device import choose_precision
-from ncdcore.features.dinov2 import for_inference
+from ncdcore.features.dinov2 import for_inference, reorder_weights
 from ncdcore.features.int8 import quantise
 from ncdcore.features.packing import pack
 from ncdcore.images.decode import square_pixels
@@ -60,6 +61,8 @@ class Runner:
             # For a project from another machine: the same weights, without the slow emulation.
             if choose_precision(device) == torch.float32:
                 weights.float()
+            elif precision == torch.bfloat16 and has_amx(device):
+                reorder_weights(weights)
         self._in_bfloat16 = next(self._model.parameters()).dtype == torch.bfloat16
         self._name, self._size, self._device = name, backbone.size, device
 

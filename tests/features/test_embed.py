@@ -11,7 +11,7 @@ from ncdcore import CuratorError
 from ncdcore.features.backbone import load_backbone
 from ncdcore.features.defaults import DEFAULT_BACKBONE
 from ncdcore.features.device import choose_device, embedding_precision
-from ncdcore.features.dinov2 import for_inference
+from ncdcore.features.dinov2 import for_inference, reorder_weights
 from ncdcore.features.embed import embed
 from ncdcore.features.int8 import quantise
 from ncdcore.features.packing import pack
@@ -101,6 +101,7 @@ def test_the_precision_follows_the_instructions_in_use(
 ):
     monkeypatch.setattr("torch.backends.cpu.get_cpu_capability", lambda: in_use)
     monkeypatch.setattr("torch.backends.mkldnn.is_available", lambda: True)
+    monkeypatch.setattr(torch.ops.mkldnn, "_is_mkldnn_bf16_supported", lambda: True, raising=False)
     for name in ("vnni", "avx512_bf16", "amx_tile"):
         monkeypatch.setattr(f"torch.cpu._is_{name}_supported", lambda name=name: name in present)
     assert embedding_precision(DEFAULT_BACKBONE, CPU) == chosen
@@ -194,6 +195,15 @@ def test_the_lean_pass_gives_the_views_of_the_models_own():
         lean, own = for_inference(backbone).with_views(images), backbone.with_views(images)
     assert lean[1].shape == (1, 6, 277)
     assert torch.allclose(lean[1], own[1], atol=1e-3)
+
+
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="needs oneDNN")
+def test_reordered_weights_give_the_models_own_features():
+    backbone, images = load_backbone(DEFAULT_BACKBONE), torch.rand(2, 3, 224, 224)
+    reorder_weights(lean := for_inference(backbone))
+    assert lean.blocks[0].widen.weight.is_mkldnn
+    with torch.inference_mode():
+        assert torch.allclose(lean(images), backbone(images), atol=1e-3)
 
 
 @pytest.mark.parametrize("name", [DEFAULT_BACKBONE, "timm/resnet18.a1_in1k"])
