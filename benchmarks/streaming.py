@@ -4,6 +4,7 @@
     python -m benchmarks.streaming first DIR        times the first cluster, with an empty cache
     python -m benchmarks.streaming score DATA [TASK ...]
     python -m benchmarks.streaming together DATA    the same for all field collections as one
+    python -m benchmarks.streaming large DIR        the same for a task of `benchmarks.distinct`
 
 DATA is as for `benchmarks.tasks`.
 """
@@ -28,6 +29,7 @@ from ncdcore.progress import silent
 
 PORTION = 200  # The field collections are no larger than a real first portion.
 ACTIONS = 90  # of the simulated curator, for each collection
+LARGE_ACTIONS = 180  # for the two collections of `benchmarks.distinct`
 REFIT_EVERY = 10  # actions: about what a curator does while a refit runs
 COLUMNS = ["task", "waiting", "streaming", "curated after waiting", "curated meanwhile"]
 
@@ -132,16 +134,23 @@ def score_together(data: Path, scratch: Path) -> None:
     print_row([f"{sum(map(len, split)):,} images", *figures])
 
 
+def score_large(task: Path, scratch: Path) -> None:
+    for name in ("images", "labels.csv", "truth.csv"):
+        (scratch / name).symlink_to((task / name).resolve())
+    print_header(COLUMNS)
+    print_row([task.name, *scores(scratch, FIRST_PORTION, LARGE_ACTIONS)])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     commands = parser.add_subparsers(dest="command", required=True)
-    making, timing = map(commands.add_parser, ("make", "first"))
+    making, timing, large = map(commands.add_parser, ("make", "first", "large"))
     scoring, together = map(commands.add_parser, ("score", "together"))
     for command in (making, scoring, together):
         command.add_argument("data", type=Path)
-    for command in (making, timing):
+    for command in (making, timing, large):
         command.add_argument("folder", type=Path)
     fields = [name for name in tasks.TASKS if name.startswith("field-")]
     scoring.add_argument("tasks", nargs="*", default=fields)
@@ -151,6 +160,8 @@ def main() -> None:
             make(args.data, args.folder)
         elif args.command == "first":
             first_cluster(args.folder, Path(scratch))
+        elif args.command == "large":
+            score_large(args.folder, Path(scratch))
         elif args.command == "together":
             score_together(args.data, Path(scratch))
         else:
