@@ -19,16 +19,17 @@ export function keyName(event) {
 
 function dispatch(event) {
   // The field of a dialog that has just closed keeps the focus until the next frame.
-  const field = !event.target.closest?.("dialog:not([open])") && event.target.closest?.("input:not([type=checkbox]), textarea, select, canvas");
+  const target = event.target.closest?.("dialog:not([open])") ? document.body : event.target;
+  const field = target.closest?.("input:not([type=checkbox]), textarea, select, canvas");
   const key = keyName(event);
   if (field && !(field.dataset.untouched && key.startsWith("mod+") && key !== "mod+a")) return;
   if (document.querySelector("dialog[open], [role=dialog]")) return;
   // Enter and Space belong to a control that was reached by keyboard.
-  if (["enter", " "].includes(key) && event.target === reachedByKeyboard && event.target.matches("a, button, input, summary")) return;
+  if (["enter", " "].includes(key) && target === reachedByKeyboard && target.matches("a, button, input, summary")) return;
   for (const listener of [...listeners].reverse()) {
     if (!listener.root.isConnected) listeners.delete(listener);
     else if (listener.handle(key, event.key, event.repeat)) {
-      if (!field && event.target === reachedByKeyboard) event.target.blur(); // Enter and Space return to the shortcuts.
+      if (!field && target === reachedByKeyboard) target.blur(); // Enter and Space return to the shortcuts.
       event.preventDefault();
       event.stopPropagation();
       return;

@@ -185,9 +185,15 @@ def test_a_spot_check_says_what_it_covers_and_outlasts_a_stopped_one(app, projec
     app.locator(".tile").nth(1).click()
     app.locator(".tile").nth(4).click(modifiers=["Shift"])
     button(app, "Move 4 marked to…").click()
-    app.keyboard.type("hat\n")
+    app.keyboard.type("hat")
     app.set_viewport_size({"width": 1280, "height": 480})
-    app.keyboard.press("Enter")
+    # On a busy machine, the second Enter comes while the closed dialog still has the focus.
+    app.get_by_role("dialog").get_by_label("Category").evaluate(
+        """field => {
+            const enter = { key: "Enter", bubbles: true, cancelable: true };
+            for (const _ of [1, 2]) field.dispatchEvent(new KeyboardEvent("keydown", enter));
+        }"""
+    )
     told(app, "marked 4 wrong")
     assert labels(project, run) == {"hat"}
 
