@@ -4,17 +4,6 @@ import torch
 from torch import Tensor, nn
 
 
-def has_amx(device: torch.device) -> bool:
-    """ATEN_CPU_CAPABILITY and ONEDNN_MAX_CPU_ISA can each turn it off."""
-    return (
-        device.type == "cpu"
-        and torch.cpu._is_amx_tile_supported()
-        and torch.backends.cpu.get_cpu_capability() == "AVX512"
-        and torch.backends.mkldnn.is_available()
-        and torch.ops.mkldnn._is_mkldnn_bf16_supported()
-    )
-
-
 class ReorderedLinear(nn.Module):
     """A layer whose weights are put in oneDNN's order once, and not for each batch.
 

@@ -5,9 +5,8 @@ import logging
 import torch
 
 from ncdcore.errors import CuratorError
-from ncdcore.features.amx import has_amx
 from ncdcore.features.defaults import DEFAULT_BACKBONE
-from ncdcore.features.int8 import has_fast_int8, has_fast_uint8
+from ncdcore.features.instructions import has_amx, has_fast_int8, has_fast_uint8
 
 
 def choose_device(name: str = "auto") -> torch.device:

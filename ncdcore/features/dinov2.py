@@ -11,8 +11,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ncdcore.features.amx import ReorderedLinear, has_amx
+from ncdcore.features.amx import ReorderedLinear
 from ncdcore.features.backbone import Backbone
+from ncdcore.features.instructions import has_amx
 from ncdcore.features.token_merging import Tokens
 from ncdcore.features.views import VIEWS, View, stacked
 

@@ -7,21 +7,14 @@ for a batch would make an image's features depend on the others.
 import torch
 from torch import Tensor, nn
 
+from ncdcore.features.instructions import has_fast_int8, has_fast_uint8
+
 TOP = 127  # the largest int8 whose negative is one too
 ZERO = 128  # as an unsigned byte
 # AVX2 adds pairs of products in 16 bits, which overflow with larger weights.
 WEIGHT_TOP_ON_AVX2 = 63
 # Rounding here would cost more accuracy than in all the other layers together.
 SENSITIVE = ("blocks.0.widen", "blocks.0.narrow")
-
-
-def has_fast_int8(device: torch.device) -> bool:
-    """AVX-512 VNNI, the only kind on which torch's signed product is fast."""
-    return _vectors(device) == "AVX512" and torch.cpu._is_vnni_supported()
-
-
-def has_fast_uint8(device: torch.device) -> bool:
-    return _vectors(device) in ("AVX2", "AVX512") and torch.backends.mkldnn.is_available()
 
 
 def quantise(model: nn.Module, precision: torch.dtype) -> None:
@@ -86,8 +79,3 @@ def _scale(rows: Tensor, top: int) -> Tensor:
     bits = rows.abs().view(torch.int32 if rows.dtype == torch.float32 else torch.int16)
     largest = bits.amax(1, keepdim=True).view(rows.dtype)
     return largest.clamp_min(1e-20) / top
-
-
-def _vectors(device: torch.device) -> str:
-    """The instructions that torch uses, which ATEN_CPU_CAPABILITY can limit."""
-    return torch.backends.cpu.get_cpu_capability() if device.type == "cpu" else ""

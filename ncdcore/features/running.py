@@ -13,10 +13,10 @@ import torch
 from torch import Tensor
 
 from ncdcore.errors import CuratorError, UnreadableImageError
-from ncdcore.features.amx import has_amx
 from ncdcore.features.backbone import load_backbone
 from ncdcore.features.device import choose_precision
 from ncdcore.features.dinov2 import for_inference, reorder_weights
+from ncdcore.features.instructions import has_amx
 from ncdcore.features.int8 import quantise
 from ncdcore.features.packing import pack
 from ncdcore.images.decode import square_pixels
