@@ -7,7 +7,8 @@ FINAL_PRIOR = 1.5  # The final layer is the best single view of most collections
 GAIN_POWER = 4  # A view that is a fifth worse gets under half the weight.
 WIDTH = 320  # principal axes; whitening is cubic in this
 SHRINKAGES = (0.7, 1.5, 3.0)  # mean eigenvalues added before whitening: strong, moderate, weak
-FINAL_SHARE = 0.6  # of the mix, where there are no labels to choose it
+FINAL_SHARE = 0.35  # of the mix at least, where there are no labels to choose it
+GROUPING_POWER = 16  # The views' groupings differ far less than their gains.
 
 # The neighbour graph
 COPY_DISTANCE = 0.15  # of the usual squared distance to a neighbour: nearer images are copies

@@ -9,6 +9,8 @@ from ncdcore.methods.auto.constants import (
     FINAL_PRIOR,
     FINAL_SHARE,
     GAIN_POWER,
+    GROUPING_POWER,
+    NEIGHBOURS,
     SHRINKAGES,
     STUDIED,
     WIDTH,
@@ -140,13 +142,24 @@ def _mixed(views: list[np.ndarray], shares: np.ndarray) -> np.ndarray:
 
 
 def _choose_shares(views: list[np.ndarray], labels: np.ndarray, pool: np.ndarray) -> np.ndarray:
-    further = len(views) - 1
+    final = np.arange(len(views)) == 0
     if can_validate(labels):
         gains = np.array([round_trip_gain(view, labels, pool) for view in views])
-        shares = np.array([FINAL_PRIOR] + [1] * further) * np.maximum(gains, 1e-3) ** GAIN_POWER
-    else:
-        shares = np.array([FINAL_SHARE] + [(1 - FINAL_SHARE) / max(further, 1)] * further)
-    return shares / shares.sum()
+        merits, reserved = np.maximum(gains, 1e-3) ** GAIN_POWER, 0.0
+    else:  # Images also group by their light or background, which the final layer sees past.
+        merits, reserved = np.array([*map(_grouping, views)]) ** GROUPING_POWER, FINAL_SHARE
+    shares = np.where(final, FINAL_PRIOR, 1) * merits
+    return reserved * final + (1 - reserved) * shares / shares.sum()
+
+
+def _grouping(points: np.ndarray) -> float:
+    """The clustering coefficient: how many of an image's neighbours' neighbours are its own too.
+
+    It is high where the images form separate groups, and low where they form one cloud.
+    """
+    near = neighbours_of(points[:: 1 + 2 * len(points) // STUDIED], NEIGHBOURS)
+    own = (near[near][..., None] == near[:, None, None]).any(3)
+    return max(float(own.mean()), 1e-3)
 
 
 def _neighbour_covariance(points: np.ndarray) -> np.ndarray:

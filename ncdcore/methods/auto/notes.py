@@ -50,13 +50,14 @@ def _representation(problem: Problem, encoder: Encoder) -> str | None:
     if encoder.uses_tuned:
         share = encoder.tuned_share[0]
         return f"The trained network has a share of {share:.0%} in how the images are compared."
-    if not can_validate(problem.decided):
-        return "With no labels to choose by, the images were compared mostly as wholes."
     ranked = sorted(zip(encoder.shares, VIEW_WORDS, strict=False), reverse=True)
     *most, last = (f"{words} ({share:.0%})" for share, words in ranked if share >= 0.1)
+    views = f"{', '.join(most)}{' and ' * bool(most)}{last}"
+    if not can_validate(problem.decided):
+        return f"With no labels, the images were compared by what groups them best: {views}."
     return (
-        f"Your labels chose to compare the images by {', '.join(most)}{' and ' * bool(most)}"
-        f"{last}, with differences within a class damped {DAMPING_WORDS[encoder.shrinkage[0]]}."
+        f"Your labels chose to compare the images by {views}, "
+        f"with differences within a class damped {DAMPING_WORDS[encoder.shrinkage[0]]}."
     )
 
 

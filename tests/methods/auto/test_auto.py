@@ -163,6 +163,16 @@ def test_the_labels_choose_the_view_that_tells_the_classes_apart(telling):
     assert result.notes[-1].startswith("Your labels chose")
 
 
+@pytest.mark.parametrize("telling", [0, 2])
+def test_without_labels_the_view_in_which_the_images_form_groups_counts_most(telling):
+    problem, truth = blobs([20] * 12, noise=0.9)
+    blocks = np.random.default_rng(1).normal(size=(7, 240, 64)).astype(np.float32)
+    blocks[telling] = problem.features
+    result = solve(replace(problem, features=blocks[0], views=np.stack(blocks[1:], 1)))
+    assert result.encoder.shares[telling] > 0.6
+    assert clustering_accuracy(result.assignment, truth) > 95
+
+
 def test_near_copies_of_an_odd_image_count_once():
     problem, truth = blobs([60] * 4, [20, 20])
     rng = np.random.default_rng(1)
