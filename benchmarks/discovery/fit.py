@@ -42,12 +42,12 @@ from ncdcore.methods.interface import NONE
 # Each kind of task has this share of the objective. All others together have the rest.
 SHARES = {
     "tail-": 0.17,
-    "needles-": 0.13,
+    "needles-": 0.12,
     "zipf-": 0.08,
     "field-": 0.2,
-    "unlabelled-": 0.1,
-    "office-": 0.14,
-    "camera-": 0.07,
+    "unlabelled-": 0.08,
+    "office-": 0.13,
+    "camera-": 0.12,
 }
 # Left out: CIFAR and Fashion-MNIST, `dslr`, which shows the objects of `webcam`, and pools from
 # two sources, since the search does not include the second pass that those need.
@@ -59,17 +59,19 @@ HALVES = (
 OWN_WORTH = 0.1  # against accuracy, of the share of new classes with a cluster of their own
 COUNT_COST = 0.02  # for each factor of e by which the number of new classes is missed
 
-# Where the search starts. The weight of "links" stays 1, and sets the scale.
+# Where the search starts: an earlier fit to all the tasks, rounded.
+# The weight of "links" stays 1, and sets the scale.
 START = {
     "links": 1.0,
-    "bias": -2.0,
-    "cosine": 6.0,
+    "bias": -3.0,
+    "cosine": 7.5,
     "imbalance": 0.5,
     "excess": -3.0,
-    "large": 1.0,
-    "likeness": -10.0,
-    "shift": 1.0,
-    "conflict": -2.0,
+    "large": 2.0,
+    "likeness": -12.0,
+    "shift": 0.5,
+    "unlabelled": -0.5,
+    "conflict": -2.5,
     "agreement": 3.0,
 }
 BATCH = 48  # cases in a step

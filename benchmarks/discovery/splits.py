@@ -176,6 +176,41 @@ def web_photos(start: str, same_source: float, seed: int, data: Path) -> Split:
     return labelled, pool
 
 
+def redrawn(pair: str, overlap: bool, seed: int, data: Path) -> Split:
+    """Draw anew which classes are shared, absent and new. No further image has to be embedded."""
+    source, target = _two_cameras(pair, data)
+    rng, (labelled, pooled) = random.Random(seed), ({s.truth for s in x} for x in (source, target))
+
+    def some(names: set[str], fewest: int, most: int) -> set[str]:
+        return set(rng.sample(sorted(names), rng.randint(fewest, min(most, len(names)))))
+
+    def thinned(samples: list[Sample], names: set[str], most: int) -> list[Sample]:
+        classes = (among(samples, [name]) for name in sorted(names))
+        return [s for each in classes for s in rng.sample(each, min(most, len(each)))]
+
+    shared = some(labelled & pooled, 4, 10) if overlap else set()
+    new = some(pooled - shared, 2, 11)
+    absent = some(labelled - shared - new, 0 if overlap else 6, 10)
+    return thinned(source, shared | absent, 40), thinned(target, shared | new, 60)
+
+
+@cache
+def _two_cameras(pair: str, data: Path) -> tuple[list[Sample], list[Sample]]:
+    first, second = pair.split("-")
+    if first in ("faded", "drawn"):
+        altered = FITTING[f"camera-{first}/{second}"](data)[1]
+        taken = {sample.name for sample in altered}
+        return [s for s in collection(data, second) if s.name not in taken], altered
+
+    def side(name: str) -> list[Sample]:
+        if name != "web":
+            return [s for s in collection(data, name) if s.truth not in LOOKALIKES]
+        both = web_photos("amazon", 0, 0, data)[1] + web_photos("cifar100", 0, 0, data)[0]
+        return list(dict.fromkeys(both))
+
+    return side(first), side(second)
+
+
 Draw = Callable[[int, Path], Split]
 
 
@@ -223,7 +258,19 @@ _ALTERED: dict[str, Draw] = {
     for alter, names in ((faded, ("amazon", "birds", "pollen")), (drawn, ("amazon", "plankton")))
     for name in names
 }
-FITTING = _seeded(_DRAWS | _ZIPF | _WEB | _ALTERED, 1000)
+_REDRAWN: dict[str, Draw] = {
+    **{
+        f"camera-redrawn/{pair}-{draw}": partial(redrawn, pair, draw > 0)
+        for pair in ("amazon-web", "web-amazon", "amazon-webcam", "webcam-amazon")
+        for draw in range(6)
+    },
+    **{
+        f"camera-redrawn/{pair}-{draw}": partial(redrawn, pair, True)
+        for pair in (name.removeprefix("camera-").replace("/", "-") for name in _ALTERED)
+        for draw in range(3)
+    },
+}
+FITTING = _seeded(_DRAWS | _ZIPF | _WEB | _ALTERED | _REDRAWN, 1000)
 OTHER = _seeded(
     {
         **_DRAWS,

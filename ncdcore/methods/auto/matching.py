@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from scipy.special import expit, logit
 
-from ncdcore.methods.auto.clusters import Clusters, usual_size
+from ncdcore.methods.auto.clusters import Clusters
 from ncdcore.methods.auto.constants import NEIGHBOURS, ROUNDS
 from ncdcore.methods.auto.evidence import Evidence
 from ncdcore.methods.auto.weights import Terms, weighted_sum
@@ -43,13 +43,11 @@ def match_terms(clusters: Clusters, evidence: Evidence) -> tuple[np.ndarray, Ter
     return best, {
         "cosine": cosine,
         "margin": margin,
-        "share": mixing * shares.sum(1).clip(max=1.5) + (1 - mixing) * shares[rows, best],
         "present": np.full(len(sizes), shares.max(0).mean()),
-        "size": (1 - mixing / 2) * np.log(sizes / usual_size(sizes)),
-        "mixing": np.full(len(sizes), mixing),
         "mixed rate": mixing * lack,
         "shifted margin": (1 - mixing) * margin,
-        "shifted mutual": (1 - mixing) * (cosines.argmax(0)[best] == rows),
+        # The best match of all shows how much likeness a change of camera has left.
+        "shifted lag": (1 - mixing) * (cosines.max() - cosine),
     }
 
 

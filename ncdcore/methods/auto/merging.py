@@ -59,7 +59,7 @@ def merge_terms(clusters: Clusters, granularity: Granularity) -> Terms:
         "shift": np.array(1 - granularity.mixing, np.float32),
     }
     if not clusters.votes.size:
-        return terms
+        return terms | {"unlabelled": np.array(1, np.float32)}
     # Square roots of Poisson rates have a constant variance, so the conflict is a chi-squared.
     roots = np.sqrt(clusters.votes / sizes[:, None])
     shared, rates = roots @ roots.T, clusters.votes.sum(1) / sizes
