@@ -20,6 +20,7 @@ GROUP = 12  # images: so many are not moved on the evidence of one
 # Meeting a class is worth as many corrections as this times the cube root of the number of images:
 # 12 among 500, and 150 among a million, where there are more places to look.
 NEW_CLASS = 1.5
+DUE = 1000  # One image in so many is shown by the hunt, however much the other questions gain.
 
 
 def candidates(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
@@ -37,13 +38,31 @@ def candidates(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
         yield Candidate(ask, shown, hits * NEW_CLASS * np.cbrt(len(askable)), actions=1 + hits)
 
 
+def has_its_turn(evidence: Evidence, memory: Memory) -> bool:
+    """Every other question is the hunt's, until it has shown its due.
+
+    In a large collection, moving half of any category gains more images than a rare class has.
+    """
+    answers = evidence.state.checks.answers
+    if answers and answers[-1].ask in (Ask.UNFAMILIAR, Ask.NOVEL):
+        return False
+    return _looks(_since_last_batch(evidence, memory)) + PAGE <= len(evidence.open) / DUE
+
+
 def _hit_rate(evidence: Evidence, memory: Memory) -> float:
-    """The chance that an image is of a class not met, by Laplace's rule since the last batch."""
+    """The chance that an image is of a class not met, by Laplace's rule."""
+    asked = _since_last_batch(evidence, memory)
+    return (len(_founded(evidence, memory, asked)) + 1) / (_looks(asked) + 2)
+
+
+def _since_last_batch(evidence: Evidence, memory: Memory) -> list[Answered]:
     since = max((batch.position for batch in evidence.batches), default=0)
     asked = [*memory.answers(Ask.UNFAMILIAR), *memory.answers(Ask.NOVEL)]
-    asked = [answer for answer in asked if answer.position >= since]
-    looks = sum(len(answer.images) if answer.ask == Ask.UNFAMILIAR else 1 for answer in asked)
-    return (len(_founded(evidence, memory, asked)) + 1) / (looks + 2)
+    return [answer for answer in asked if answer.position >= since]
+
+
+def _looks(asked: list[Answered]) -> int:
+    return sum(len(answer.images) if answer.ask == Ask.UNFAMILIAR else 1 for answer in asked)
 
 
 def _founded(evidence: Evidence, memory: Memory, asked: list[Answered]) -> set[int]:

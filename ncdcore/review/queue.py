@@ -34,10 +34,12 @@ def next_question(evidence: Evidence, only_new: bool = False) -> Question | None
 
 
 def _candidates(evidence: Evidence, memory: Memory) -> Iterator[Candidate]:
-    yield from hunting.candidates(evidence, memory)
+    yield from (hunts := list(hunting.candidates(evidence, memory)))
     # Nothing else can be asked about a cluster's images until it has a name.
     if unnamed := list(about_clusters.identify(evidence, memory)):
         yield from unnamed
+        return
+    if hunts and hunting.has_its_turn(evidence, memory):
         return
     yield from about_clusters.same(evidence, memory)
     yield from about_subclusters.candidates(evidence, memory)

@@ -82,6 +82,16 @@ def test_the_hunt_gives_way_when_it_finds_nothing_and_begins_again_after_a_batch
     assert worth(empty) == at_first
 
 
+def test_among_many_images_the_hunt_has_every_other_question_until_it_has_shown_its_due(desk):
+    truth = np.arange(24_000) % 12
+    review, kinds = desk(truth, 1 + truth // 2, named=range(1, 7)), []
+    for _ in range(7):  # Each category is two classes, and the curator is sure of nothing.
+        kinds.append((question := review.ask()).kind)
+        review.answer(question, Answer(Response.UNSURE))
+    hunts = [kind in (Ask.UNFAMILIAR, Ask.NOVEL) for kind in kinds]
+    assert hunts == [True, False, True, False, True, False, False]
+
+
 def test_a_page_that_stands_loses_the_like_and_the_example_of_a_decided_image(desk):
     review = hidden(desk)
     asked = standing.Asked(page := review.ask(), "", "an earlier step", review.view.run)
