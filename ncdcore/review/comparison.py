@@ -17,7 +17,7 @@ from ncdcore.numerics.rows import Vectors
 from ncdcore.numerics.sign_test import clear_lead
 
 PAGE = 12  # images
-PAGES = 4  # After so many, a plain majority decides.
+PAGES = 4  # A training that has no clear lead after so many is not taken.
 EXAMPLES = 4
 
 
@@ -80,8 +80,13 @@ def votes(answers: Sequence[Sequence[Group]]) -> tuple[int, int]:
 
 
 def is_better(answers: Sequence[Sequence[Group]], sampled: int) -> bool | None:
-    """Whether the training is; None while more of the `sampled` images need an answer."""
+    """Whether the training is; None while more of the `sampled` images need an answer.
+
+    A sample that ends short holds every disputed image, and leaves nothing to chance.
+    """
     wins, losses = votes(answers)
-    if len(answers) >= sampled or clear_lead(max(wins, losses), min(wins, losses)) > 0:
+    if clear_lead(max(wins, losses), min(wins, losses)) > 0:
         return wins > losses
-    return None
+    if len(answers) < sampled:
+        return None
+    return sampled < PAGE * PAGES and wins > losses

@@ -38,5 +38,11 @@ def test_a_close_count_asks_for_more_and_a_tie_keeps_the_run_in_use():
     assert is_better([win, loss, []], sampled=3) is False
 
 
+def test_a_majority_that_chance_explains_keeps_the_run_in_use():
+    win, loss = ([Group(trained, "", 9, [])] for trained in (True, False))
+    assert is_better(28 * [win] + 20 * [loss], sampled=48) is False
+    assert is_better(31 * [win] + 17 * [loss], sampled=48) is True
+
+
 def test_an_image_that_fits_both_belongs_under_the_name():
     assert is_better([[Group(True, "", 90, []), Group(False, "boot", 9, [])]], sampled=1) is False
