@@ -16,10 +16,14 @@ IMAGE_WEIGHT = 0.15  # in its class's memory, which thus holds about the last se
 
 
 class SelfLabelObjective(Objective):
-    """An image comes up too seldom to have a memory of its own, so each class has one."""
+    """An image comes up too seldom to have a memory of its own, so each class has one.
+
+    The paper's diversity asks for classes of one size. Here it asks for the proposed sizes.
+    """
 
     memory: Tensor  # (classes, d) Eqs. 1 to 4 in one
     running_prediction: Tensor  # (classes,) the moving average of Eq. 13
+    prior: Tensor  # (classes,) their shares among the unlabelled images
     proposed: Tensor
     confidence: Tensor
     ruled_out: Tensor
@@ -29,7 +33,10 @@ class SelfLabelObjective(Objective):
         self.pool, self._options = lesson.proposed != NONE, options
         classes = lesson.guidance.ruled_out.shape[1]
         self.register_buffer("memory", torch.zeros(classes, width))
-        self.register_buffer("running_prediction", torch.ones(classes) / classes)
+        unlabelled = lesson.proposed[self.pool & (lesson.guidance.targets == NONE)]
+        sizes = torch.tensor(unlabelled, dtype=torch.long).bincount(minlength=classes) + 1
+        self.register_buffer("prior", sizes / sizes.sum(), False)
+        self.register_buffer("running_prediction", self.prior.clone())
         self.register_buffer("proposed", torch.tensor(lesson.proposed, dtype=torch.long), False)
         self.register_buffer("confidence", torch.tensor(lesson.confidence), False)
         self.register_buffer("ruled_out", torch.tensor(lesson.guidance.ruled_out), False)
@@ -55,6 +62,7 @@ class SelfLabelObjective(Objective):
         possible = allowed(step.logits[rows], self.ruled_out[step.rows[rows]])
         mean = losses.mean_prediction(possible)
         self.running_prediction = self.running_prediction.lerp(mean.detach(), 1 / STEPS_PER_PART)
-        diversity = losses.diversity(mean, self.running_prediction, torch.ones_like(mean))
+        surplus = self.running_prediction / self.prior
+        diversity = losses.diversity(mean, surplus, torch.ones_like(mean))
         entropy = losses.mean_entropy(possible)
         return losses.objective(source, target, diversity, entropy, options)
