@@ -22,6 +22,7 @@ from PIL import Image
 
 from benchmarks.discovery.checks import solve
 from benchmarks.discovery.features import Task, embed_task
+from benchmarks.discovery.splits import FITTING
 from benchmarks.tables import print_header, print_row
 from benchmarks.tasks import TASKS, Split, file_name
 from ncdcore.curation.decisions import UNSORTED
@@ -121,7 +122,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("data", type=Path)
-    parser.add_argument("--only", nargs="+", choices=TASKS, metavar="TASK", default=USUAL)
+    parser.add_argument("--only", nargs="+", choices=TASKS | FITTING, metavar="TASK", default=USUAL)
     parser.add_argument("--stages", nargs="+", choices=STAGES, default=["first"])
     parser.add_argument("--minutes", type=float, default=5)
     parser.add_argument("--runs", nargs="+", choices=RUNS, default=["selflabel"])
@@ -130,7 +131,7 @@ def main() -> None:
 
     print_header(("task", "stage", "run", *COLUMNS))
     for name in args.only:
-        task = embed_task(split := TASKS[name](args.data), DEFAULT_BACKBONE)
+        task = embed_task(split := (TASKS | FITTING)[name](args.data), DEFAULT_BACKBONE)
         for stage in args.stages:
             rival = solve(problem := STAGES[stage](task))
             for run in args.runs:

@@ -10,12 +10,14 @@ import torch
 
 from ncdcore.errors import CuratorError
 from ncdcore.features.backbone import load_backbone
-from ncdcore.methods.interface import NONE, Problem, Workspace
+from ncdcore.methods.interface import NONE, Problem, Result, Workspace
 from ncdcore.methods.registry import find_method
+from ncdcore.methods.selflabel.laptop import SelfLabelObjective
 from ncdcore.methods.training import loop
 from ncdcore.methods.training.advice import likely_to_help
 from ncdcore.methods.training.applying import tuned_features
 from ncdcore.methods.training.augment import warped
+from ncdcore.methods.training.guidance import Guidance
 from ncdcore.methods.training.laptop import choices, engine, plan, trainer
 from ncdcore.methods.training.network import Network
 from ncdcore.numerics.vectors import unit
@@ -112,6 +114,31 @@ def test_a_longer_time_is_spent_in_rounds_that_learn_from_each_other(
     resumed = fit("selflabel", blurred, watched, epochs=None, minutes=10)
     assert np.array_equal(resumed.tuned, result.tuned)
     assert not any(each.losses for each in reports)
+
+
+@pytest.mark.parametrize(("taught", "clusters"), [([0, 1, 2, 2, 2], 1), ([0, 1, 2, 2, 0], 2)])
+def test_sorting_again_adds_only_clusters_that_come_out_of_a_category(taught, clusters):
+    truth = np.arange(400) % 5
+    noise = 0.1 * np.random.default_rng(0).normal(size=(400, 16))
+    labels = np.where((truth < 2) & (np.arange(400) < 120), truth, NONE)
+    problem = Problem.from_labels((np.eye(16)[truth] + noise).astype(np.float32), labels)
+    teacher = Result(np.array(taught)[truth], *[np.empty(0)] * 3)
+    sorted_again = engine.sort_again(problem, teacher, Workspace()).assignment
+    assert (sorted_again == truth)[truth < 2].all()
+    assert (sorted_again[truth >= 2] >= 2).all()
+    assert len(np.unique(sorted_again)) == 2 + clusters
+
+
+def test_diversity_does_not_push_the_images_out_of_a_class_that_holds_most_of_them():
+    proposed = np.repeat([0, 1], [899, 99])
+    guidance = Guidance(np.full(998, NONE), np.zeros((998, 2), bool))
+    lesson = trainer.Lesson(guidance, proposed, np.ones(998, np.float32), 0, False)
+    objective = SelfLabelObjective(find_method("selflabel").options_type(), lesson, 2)
+    logits = torch.tensor([0.9, 0.1]).log().repeat(4, 1).requires_grad_()
+    features = torch.eye(2).repeat(2, 1)
+    step = trainer.Step(torch.arange(4), 0, 0.0, features, features[:0], logits, logits[:0])
+    objective(step)["diversity"].backward()
+    assert logits.grad.abs().max() < 1e-4
 
 
 @pytest.mark.parametrize(

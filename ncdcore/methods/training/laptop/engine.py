@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ncdcore.methods.auto.start import free_clusters
 from ncdcore.methods.interface import NONE, Problem, Result, Workspace
 from ncdcore.methods.training import cost
 from ncdcore.methods.training.applying import saved, tuned_features
@@ -27,7 +28,6 @@ from ncdcore.progress import Progress
 
 OUT_OF_MEMORY = "Lower batch_size, or set preset to paper."
 SHARE = 0.35  # of the tuned features; more draws the new classes into the labelled ones
-WORTH_A_NEW_START = 0.005  # in expected accuracy; less would move images for nothing
 
 
 def fit(
@@ -54,13 +54,22 @@ def fit(
     return replace(result, notes=(*result.notes, _describe(small.architecture)))
 
 
-def sort_again(problem: Problem, surveyed: Result, workspace: Workspace) -> Result:
-    """Go on from the proposal, unless starting afresh is expected to get more images right."""
-    carried = survey(replace(problem, previous=surveyed.assignment), workspace)
-    afresh = survey(replace(problem, previous=None, encoder=carried.encoder), workspace)
-    if afresh.confidence.mean() > carried.confidence.mean() + WORTH_A_NEW_START:
-        return replace(afresh, notes=carried.notes)
-    return carried
+def sort_again(problem: Problem, teacher: Result, workspace: Workspace) -> Result:
+    """Start afresh, since the teacher's mistakes would hold each other in place.
+
+    A network also widens the gaps inside a class. So unless a count is given, the clusters are
+    merged back to the teacher's number, plus those that have come out of other categories.
+    """
+    result = survey(replace(problem, previous=None), workspace)
+    clusters = free_clusters(problem, result.assignment)
+    was_free = teacher.assignment >= problem.persistent
+    freed = sum(int(was_free[result.assignment == each].mean() < 0.5) for each in clusters)
+    most = len(free_clusters(problem, teacher.assignment)) + freed
+    if problem.new_classes is not None or len(clusters) <= most:
+        return result
+    count = problem.persistent - problem.known + most
+    fewer = replace(problem, previous=result.assignment, encoder=result.encoder, new_classes=count)
+    return replace(survey(fewer, workspace), notes=result.notes)
 
 
 def estimate_seconds(images: int, options: Chosen, device: str) -> float:

@@ -42,7 +42,7 @@ class Plan:
     def of(cls, options: Chosen, images: int) -> "Plan":
         batch_size = max(min(options.batch_size or BATCH_SIZE, images), 2)
         minutes = options.minutes or (None if options.epochs else MINUTES)
-        rounds = max(int((minutes or 0) / (MINUTES * max(images / IMAGES_A_ROUND, 1))), 1)
+        rounds = max(round((minutes or 0) / (MINUTES * max(images / IMAGES_A_ROUND, 1))), 1)
         passes = options.epochs / rounds if options.epochs else MOST_PASSES
         steps = math.ceil(images * passes / batch_size)
         parts = math.ceil(steps / STEPS_PER_PART)
