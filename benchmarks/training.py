@@ -90,7 +90,9 @@ def measure(task: Task, problem: Problem, rival: Result, result: Result) -> list
     sure = " to ".join(f"{100 * each.confidence[free].mean():.1f}" for each in (rival, result))
     verdict = test and ("lost" if test.lost else "won" if test.won else "undecided")
     held = f"{test.known} of {test.known.images}, {verdict}" if test else ""
-    advised = likely_to_help(replace(problem, features=rival.embedding), rival.confidence)
+    assert rival.encoder is not None
+    embedded = replace(problem, features=rival.embedding)
+    advised = likely_to_help(embedded, rival.confidence, rival.encoder.shares[0])
     return [*scores, sure, held, f"{accepted(task, problem, rival, result):.0%}", str(advised)]
 
 

@@ -53,7 +53,8 @@ def advise(ledger: Ledger) -> Advice:
     seen = without(view.state, ~np.any(embedding, 1))  # Those that were restored after the run.
     seen = without(seen, view.state.unchecked & (view.category == UNSORTED))  # junk, above all
     stated = state_problem(seen, embedding, run.settings, warm=False)
-    if not likely_to_help(stated.problem, view.confidence[stated.rows]):
+    final_share = float(encoder["shares"][0]) if (encoder := run.part("encoder")) else 1
+    if not likely_to_help(stated.problem, view.confidence[stated.rows], final_share):
         return Advice(False, "Unlikely to help now: it pays where many images are sorted wrongly.")
     if is_declined(ledger):
         return Advice(False, "It may help, but you have asked not to be reminded.")

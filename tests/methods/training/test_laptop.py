@@ -215,13 +215,15 @@ def test_a_setting_of_another_preset_is_refused(method):
 def test_training_is_advised_if_the_labels_are_confused_or_the_clusters_in_doubt():
     rng, truth = np.random.default_rng(0), np.arange(600) % 6
 
-    def advised(labelled, noise, confidence=0.95):
+    def advised(labelled, noise, confidence=0.95, final_share=1):
         points = unit(np.eye(16)[truth] + noise * rng.normal(size=(600, 16)))
         problem = Problem.from_labels(points, np.where(labelled, truth, NONE))
-        return likely_to_help(problem, np.where(labelled, 1, confidence))
+        return likely_to_help(problem, np.where(labelled, 1, confidence), final_share)
 
     assert advised(np.arange(600) < 200, noise=0.7)
     assert not advised(np.arange(600) < 200, noise=0.05)
     assert not advised(np.arange(600) < 30, noise=0.7)
     assert advised(truth < 2, noise=0.05, confidence=0.7)
     assert advised(truth < 0, noise=0.05, confidence=0.7)
+    assert advised(truth < 2, noise=0.05, confidence=0.85, final_share=0.5)
+    assert not advised(truth < 2, noise=0.05, confidence=0.85)
