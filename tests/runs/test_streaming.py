@@ -148,8 +148,7 @@ def test_undo_reaches_past_the_arrivals_and_leaves_them_in(begin):
 
 
 def test_a_cluster_that_a_round_has_redrawn_is_not_named_unseen(begin, monkeypatch):
-    project = begin(new_classes=4)
-    project.regroup(project.cluster_counts()[1])
+    project = begin(new_classes=5, only_new=True)  # The largest then has enough to keep its id.
     seen = project.view()
     as_one = replace(project.current_run().settings, new_classes=1)
     monkeypatch.setattr(streaming, "_settings", lambda _: as_one)  # The round joins them all.
