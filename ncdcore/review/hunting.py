@@ -46,19 +46,18 @@ def has_its_turn(evidence: Evidence, memory: Memory) -> bool:
     answers = evidence.state.checks.answers
     if answers and answers[-1].ask in (Ask.UNFAMILIAR, Ask.NOVEL):
         return False
-    return _looks(_since_last_batch(evidence, memory)) + PAGE <= len(evidence.open) / DUE
+    return _looks(_hunts(memory)) + PAGE <= len(evidence.open) / DUE
 
 
 def _hit_rate(evidence: Evidence, memory: Memory) -> float:
-    """The chance that an image is of a class not met, by Laplace's rule."""
-    asked = _since_last_batch(evidence, memory)
+    """The chance that an image is of a class not met, by Laplace's rule since the last batch."""
+    since = max((batch.position for batch in evidence.batches), default=0)
+    asked = [answer for answer in _hunts(memory) if answer.position >= since]
     return (len(_founded(evidence, memory, asked)) + 1) / (_looks(asked) + 2)
 
 
-def _since_last_batch(evidence: Evidence, memory: Memory) -> list[Answered]:
-    since = max((batch.position for batch in evidence.batches), default=0)
-    asked = [*memory.answers(Ask.UNFAMILIAR), *memory.answers(Ask.NOVEL)]
-    return [answer for answer in asked if answer.position >= since]
+def _hunts(memory: Memory) -> list[Answered]:
+    return [*memory.answers(Ask.UNFAMILIAR), *memory.answers(Ask.NOVEL)]
 
 
 def _looks(asked: list[Answered]) -> int:
