@@ -184,14 +184,14 @@ def redrawn(pair: str, overlap: bool, seed: int, data: Path) -> Split:
     def some(names: set[str], fewest: int, most: int) -> set[str]:
         return set(rng.sample(sorted(names), rng.randint(fewest, min(most, len(names)))))
 
-    def thinned(samples: list[Sample], names: set[str], most: int) -> list[Sample]:
+    def capped(samples: list[Sample], names: set[str], most: int) -> list[Sample]:
         classes = (among(samples, [name]) for name in sorted(names))
         return [s for each in classes for s in rng.sample(each, min(most, len(each)))]
 
     shared = some(labelled & pooled, 4, 10) if overlap else set()
     new = some(pooled - shared, 2, 11)
     absent = some(labelled - shared - new, 0 if overlap else 6, 10)
-    return thinned(source, shared | absent, 40), thinned(target, shared | new, 60)
+    return capped(source, shared | absent, 40), capped(target, shared | new, 60)
 
 
 @cache
