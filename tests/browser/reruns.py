@@ -12,10 +12,10 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 FINISHED = (ForwardMsg.FINISHED_SUCCESSFULLY, ForwardMsg.FINISHED_WITH_COMPILE_ERROR)
-# A widget sends its value from a timer, and React draws in a later task than the message's.
+# A widget sends its value from a timer, and a message is drawn over several later tasks.
 NOTHING_PENDING = """async () => {
   await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-  await new Promise((resolve) => setTimeout(resolve));
+  await new Promise((resolve) => requestIdleCallback(resolve, { timeout: 2000 }));
   const box = window.ncdOutbox;
   const connected = document.querySelector("[data-test-connection-state=CONNECTED]");
   if (connected && box?.actions.length && box.actions.at(-1).id !== box.link.handled) return false;
