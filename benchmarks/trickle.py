@@ -14,7 +14,7 @@ from pathlib import Path
 
 from benchmarks.discovery.splits import collection
 from benchmarks.tables import print_header, print_row
-from benchmarks.tasks import Sample, among, file_name, label_some, write_task
+from benchmarks.tasks import FIELDS, Sample, among, file_name, label_some, write_task
 from ncdcore import Project
 
 FIRST, BATCHES, NEW, OTHERS = 500, 12, 2, 8
@@ -67,7 +67,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("data", type=Path)
-    parser.add_argument("collections", nargs="*", default=["amazon", "birds", "leaves", "plankton"])
+    parser.add_argument("collections", nargs="*", default=["amazon", *FIELDS])
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     counts = range(RETRAIN_EVERY * NEW, BATCHES * NEW + 1, RETRAIN_EVERY * NEW)
