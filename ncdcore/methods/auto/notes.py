@@ -54,7 +54,7 @@ def _representation(problem: Problem, encoder: Encoder) -> str | None:
     *most, last = (f"{words} ({share:.0%})" for share, words in ranked if share >= 0.1)
     views = f"{', '.join(most)}{' and ' * bool(most)}{last}"
     if not can_validate(problem.decided):
-        return f"With no labels, the images were compared by what groups them best: {views}."
+        return f"With too few labels to choose by, the images were compared by {views}."
     return (
         f"Your labels chose to compare the images by {views}, "
         f"with differences within a class damped {DAMPING_WORDS[encoder.shrinkage[0]]}."
