@@ -9,16 +9,17 @@ DATA is as for `benchmarks.tasks`.
 import argparse
 import shutil
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks import tasks
-from benchmarks.curator import work
+from benchmarks.curator import BUDGETS, work
 from benchmarks.curator_answers import SimulatedCurator
 from benchmarks.discovery import rivals
 from benchmarks.tables import print_header, print_row
-from ncdcore import Project
+from ncdcore import Project, Question
 from ncdcore.intake.features import project_features
 from ncdcore.methods.interface import NONE, Problem
 
@@ -34,12 +35,38 @@ def make(data: Path, folder: Path) -> None:
     tasks.write_task((labelled, pool + rare), folder)
 
 
-def print_scores(name: str, labels: list[str], truth: list[str], known: set[str]) -> None:
-    scores = tasks.score_pairs(list(zip(labels, truth, strict=True)), known)
+def rare_home(labels: Sequence[str], truth: Sequence[str]) -> tuple[int, int]:
+    """Of the category with most of the rare class: how many of those it has, and its size."""
     rare = Counter(label for label, real in zip(labels, truth, strict=True) if real == RARE)
     ((home, together),) = rare.most_common(1)
+    return together, labels.count(home)
+
+
+def print_scores(name: str, labels: list[str], truth: list[str], known: set[str]) -> None:
+    scores = tasks.score_pairs(list(zip(labels, truth, strict=True)), known)
     figures = (scores[each] for each in ("all", "known", "novel", "new_found"))
-    print_row((name, *figures, f"{together} of {labels.count(home):,}"))
+    print_row((name, *figures, "{} of {:,}".format(*rare_home(labels, truth))))
+
+
+def review(project: Project, classes: list[str], truth: dict[int, str]) -> dict[str, int]:
+    """Play the curator. Return after how many images shown the rare class reached each stage."""
+    reached: dict[str, int] = {}
+    shown = 0
+
+    def queue(project: Project) -> Question | None:
+        nonlocal shown
+        view = project.view()
+        together, size = rare_home([view.label(c) for c in view.category.tolist()], classes)
+        if any(category.label == RARE for category in view.categories.values()):
+            reached.setdefault("a name", shown)
+        if 2 * together >= max(RARE_IMAGES, size):
+            reached.setdefault("a category of its own", shown)
+        if question := project.review.next_question():
+            shown += question.looked_at
+        return question
+
+    work(project, queue, SimulatedCurator(classes, error_rate=0), truth, target=0)
+    return reached
 
 
 def score(project: Project, task: Path) -> None:
@@ -59,12 +86,10 @@ def score(project: Project, task: Path) -> None:
         found = rival(problem, len({*known, *pool.values()}))
         show(rival.__name__, [known[c] if c < len(known) else f"new-{c}" for c in found])
     show("auto", [row.label for row in project.images()])
-    curator = SimulatedCurator([(pool | given)[path] for path in paths], error_rate=0)
-    steps = work(project, lambda each: each.review.next_question(), curator, truth, target=0)
+    reached = review(project, [(pool | given)[path] for path in paths], truth)
     project.review.refit()
-    show(f"after {steps[-1].actions} actions", [row.label for row in project.images()])
-    named = next((step.actions for step in steps if RARE in step.names), None)
-    print(f"\nThe rare class is named after {named} actions." if named else "\nIt has no name.")
+    show(f"after {BUDGETS[-1]} actions", [row.label for row in project.images()])
+    print(f"\nImages shown until the rare class had: {reached or 'not even a name'}")
 
 
 def main() -> None:

@@ -17,7 +17,7 @@ SAME_PRIOR = 0.4  # the chance that two clusters which are each other's nearest 
 NAMED_PRIOR = 0.02  # Two names typed by the curator are seldom one, unless as alike as AS_ONE.
 # Where new categories hold less of the unlabelled images than this, new classes are rare, and a
 # cluster is often a mixture of them. Its name is then worth less than its size, and the hunt more.
-COMMON = 1 / 3
+COMMON = 1 / 6
 A_SIDE = 4  # Images shown for each of two things that are compared.
 
 

@@ -18,8 +18,8 @@ PAGE = 8
 SHOWN, BESIDE = 4, 2  # of a group, and of the category that it is in
 GROUP = 12  # images: so many are not moved on the evidence of one
 # Meeting a class is worth as many corrections as this times the cube root of the number of images:
-# 12 among 500, and 150 among a million, where there are more places to look.
-NEW_CLASS = 1.5
+# 24 among 500, and 300 among a million, where there are more places to look.
+NEW_CLASS = 3
 DUE = 1000  # One image in so many is shown by the hunt, however much the other questions gain.
 
 

@@ -12,7 +12,7 @@ from ncdcore.review.evidence import Evidence, spread
 from ncdcore.review.memory import Memory
 from ncdcore.review.questions import Ask, Question, Response
 
-LEAD = 0.18  # of a cluster's cosine to a known class over the next; about two in three then match
+LEAD = 0.18  # of a cluster's cosine to a known class over the next; about half then match
 PATIENCE = 2  # It stops asking when the noes outnumber the yeses by so many.
 MIXING_SAMPLE = 1000  # images of each side
 

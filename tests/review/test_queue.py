@@ -55,6 +55,7 @@ def test_a_mixed_cluster_is_offered_for_a_split(desk):
     assert np.array_equal(review.state.category, THREE)
 
 
+@pytest.mark.usefixtures("hunt_last")
 def test_two_halves_of_one_thing_are_compared(desk):
     truth = np.repeat([1, 1, 2], 50)
     review = desk(truth, np.repeat([1, 2, 3], 50), named=[1, 2, 3])
@@ -64,6 +65,7 @@ def test_two_halves_of_one_thing_are_compared(desk):
     assert len(np.unique(review.state.category)) == 2
 
 
+@pytest.mark.usefixtures("hunt_last")
 def test_a_category_is_compared_by_its_confirmed_images(desk):
     review = desk(np.repeat([1, 1, 2], 50), np.repeat([1, 2, 3], 50), named=[1, 2, 3])
     review.apply(Confirm("", np.arange(4), np.ones(4, int)))
