@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import tasks
-from benchmarks.curator import BUDGETS, work
+from benchmarks.curator import Step, work
 from benchmarks.curator_answers import SimulatedCurator
 from benchmarks.discovery import rivals
 from benchmarks.tables import print_header, print_row
@@ -48,25 +48,24 @@ def print_scores(name: str, labels: list[str], truth: list[str], known: set[str]
     print_row((name, *figures, "{} of {:,}".format(*rare_home(labels, truth))))
 
 
-def review(project: Project, classes: list[str], truth: dict[int, str]) -> dict[str, int]:
-    """Play the curator. Return after how many images shown the rare class reached each stage."""
-    reached: dict[str, int] = {}
-    shown = 0
+def review(
+    project: Project, classes: list[str], truth: dict[int, str]
+) -> tuple[list[Step], int | None]:
+    """Return the steps, and the images shown until the rare class had a category of its own."""
+    shown, own = 0, None
 
     def queue(project: Project) -> Question | None:
-        nonlocal shown
-        view = project.view()
-        together, size = rare_home([view.label(c) for c in view.category.tolist()], classes)
-        if any(category.label == RARE for category in view.categories.values()):
-            reached.setdefault("a name", shown)
-        if 2 * together >= max(RARE_IMAGES, size):
-            reached.setdefault("a category of its own", shown)
+        nonlocal shown, own
+        if own is None:
+            view = project.view()
+            together, size = rare_home([view.label(c) for c in view.category.tolist()], classes)
+            own = shown if 2 * together >= max(RARE_IMAGES, size) else None
         if question := project.review.next_question():
             shown += question.looked_at
         return question
 
-    work(project, queue, SimulatedCurator(classes, error_rate=0), truth, target=0)
-    return reached
+    steps = work(project, queue, SimulatedCurator(classes, error_rate=0), truth, target=0)
+    return steps, own
 
 
 def score(project: Project, task: Path) -> None:
@@ -86,10 +85,11 @@ def score(project: Project, task: Path) -> None:
         found = rival(problem, len({*known, *pool.values()}))
         show(rival.__name__, [known[c] if c < len(known) else f"new-{c}" for c in found])
     show("auto", [row.label for row in project.images()])
-    reached = review(project, [(pool | given)[path] for path in paths], truth)
+    steps, own = review(project, [(pool | given)[path] for path in paths], truth)
     project.review.refit()
-    show(f"after {BUDGETS[-1]} actions", [row.label for row in project.images()])
-    print(f"\nImages shown until the rare class had: {reached or 'not even a name'}")
+    show(f"after {steps[-1].actions} actions", [row.label for row in project.images()])
+    named = next((step.shown for step in steps if RARE in step.names), None)
+    print(f"\nImages shown until the rare class had a category of its own: {own}; a name: {named}")
 
 
 def main() -> None:
